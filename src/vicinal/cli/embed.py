@@ -1,0 +1,22 @@
+from vicinal.cli.options import DEFAULTS, Json, SourceOptions, SourcePath, print_json
+from vicinal.encoders.catalogue import MODELS
+from vicinal.progress import printable
+
+
+def embed(
+    source: SourcePath, /, *, as_json: Json = False, options: SourceOptions = DEFAULTS
+) -> None:
+    report = options.open(source).report
+    if as_json:
+        counts = {name: getattr(report, name) for name in ("added", "unchanged", "removed")}
+        print_json(counts | {"skipped": [skipped._asdict() for skipped in report.skipped]})
+        return
+    print(report)
+    for skipped in report.skipped:
+        print(printable(f"  {skipped.id}: {skipped.reason}"))
+
+
+embed.__doc__ = "Embed whatever is new or changed.\n\nBuilt-in models:\n\n" + "\n".join(
+    f"{name} ({model.megabytes} MB, {model.dimensions} dimensions)\n    {model.good_for}"
+    for name, model in MODELS.items()
+)

@@ -1,0 +1,85 @@
+"""Runs the rows of a source through an encoder, on all cores."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from vicinal.arrays import Array
+from vicinal.encoders.protocol import Encoder
+from vicinal.errors import UnreadableItem, VicinalError
+from vicinal.parallel import core_count, stream
+from vicinal.sources.contents import Contents, Images, Texts, Vectors
+
+_TEXTS_PER_TASK = 64
+_VALUES_PER_TASK = 2**22
+
+
+@dataclass
+class Encoded:
+    rows: Array
+    vectors: Array
+    thumbnails: list[bytes] = field(default_factory=list)
+    failures: dict[int, str] = field(default_factory=dict)  # the reason, by row
+
+
+def encode(
+    contents: Contents, rows: Array, digests: pa.Array, encoder: Encoder | None
+) -> Iterator[Encoded]:
+    if isinstance(contents, Vectors):
+        parts = _split(rows, _VALUES_PER_TASK // contents.values.shape[1] + 1)
+        return (Encoded(part, contents.values[part].astype(contents.dtype)) for part in parts)
+    assert encoder is not None
+    # One worker more than there are cores keeps the model busy while a file is being read.
+    workers = core_count() + 1
+    if isinstance(contents, Texts):
+        # Texts of like length share a batch, so that little of it is padding.
+        lengths = [len(contents.values[row] or "") for row in rows]
+        parts = _split(rows[np.argsort(lengths, kind="stable")], _TEXTS_PER_TASK)
+        return stream(lambda part: _texts(contents, part, encoder), parts, workers)
+    parts = _split(rows, encoder.image_batch)
+    return stream(lambda part: _images(contents, part, digests, encoder), parts, workers)
+
+
+def _split(rows: Array, size: int) -> Iterator[Array]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def _texts(contents: Texts, rows: Array, encoder: Encoder) -> Encoded:
+    vectors = encoder.encode_texts([contents.values[row] or "" for row in rows])
+    return _checked(Encoded(rows, vectors), encoder)
+
+
+def _images(contents: Images, rows: Array, digests: pa.Array, encoder: Encoder) -> Encoded:
+    from vicinal.sources.decoding import THUMBNAIL_SIDE, decode, thumbnail
+
+    images, failures = {}, {}
+    side = encoder.image_side and max(encoder.image_side, THUMBNAIL_SIDE)
+    for row in rows.tolist():
+        try:
+            picture, digest = contents.read(row)
+            if digest != digests[row].as_py():
+                raise UnreadableItem("it changed while it was being read")
+            images[row] = decode(picture, side)
+        except UnreadableItem as error:
+            failures[row] = str(error)
+    if not images:
+        return Encoded(rows[:0], np.empty((0, 0)), failures=failures)
+    vectors = encoder.encode_images(list(images.values()))
+    thumbnails = [thumbnail(image) for image in images.values()]
+    return _checked(Encoded(np.array(list(images)), vectors, thumbnails, failures), encoder)
+
+
+def _checked(encoded: Encoded, encoder: Encoder) -> Encoded:
+    """Turn the rows that got no usable vector into failures."""
+    vectors = np.asarray(encoded.vectors, np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(encoded.rows):
+        raise VicinalError(
+            f"{encoder.name} gave the shape {vectors.shape} for {len(encoded.rows)} items. "
+            "An encoder must give one row an item."
+        )
+    usable = np.asarray(np.isfinite(vectors).all(axis=1) & vectors.any(axis=1))
+    failures = dict.fromkeys(encoded.rows[~usable].tolist(), f"{encoder.name} finds nothing in it")
+    thumbnails = [jpeg for jpeg, kept in zip(encoded.thumbnails, usable, strict=False) if kept]
+    return Encoded(encoded.rows[usable], vectors[usable], thumbnails, encoded.failures | failures)

@@ -1,0 +1,76 @@
+"""Writes a collection's rows to the files that other tools read."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from vicinal.arrays import Array
+from vicinal.collection.view import View
+from vicinal.errors import VicinalError, require_suffix
+from vicinal.outputs import EXPORT_SUFFIXES, replacing
+from vicinal.render.tables import write_csv
+from vicinal.sources.folder import IMAGE_SUFFIXES
+from vicinal.store.tables import vector_column
+
+
+def export(view: View, path: Path) -> Path:
+    suffix = require_suffix(path, EXPORT_SUFFIXES)
+    if suffix == ".npy":
+        write_matrix(view, view.vectors, path)
+    elif suffix == ".csv":
+        columns = {f"vector_{axis}": values for axis, values in enumerate(view.vectors.T)}
+        write_table(view, with_items(view, columns), path)
+    else:
+        write_table(view, vector_table(view), path)
+    return path
+
+
+def vector_table(view: View) -> pa.Table:
+    table = with_items(view, {"vector": vector_column(view.vectors)})
+    return table.replace_schema_metadata({"vicinal.space": json.dumps(asdict(view.space))})
+
+
+def with_items(view: View, columns: dict[str, object]) -> pa.Table:
+    """The ids, `columns`, then the labels and the metadata, renamed where a name is taken."""
+    table = {"id": view.items["id"], **columns}
+    for name in view.items.column_names[1:]:
+        free = name
+        while free in table:
+            free = f"source_{free}"
+        table[free] = view.items[name]
+    return pa.table(table)
+
+
+def write_table(view: View, table: pa.Table, path: Path) -> None:
+    with creating(view, path) as temporary:
+        if path.suffix.lower() == ".csv":
+            write_csv(table, temporary)
+        else:
+            import pyarrow.parquet
+
+            repeating = [f.name for f in table.schema if f.name not in ("id", "vector")]
+            pyarrow.parquet.write_table(table, temporary, use_dictionary=repeating)
+
+
+def write_matrix(view: View, matrix: Array, path: Path) -> None:
+    """A `.npy` file, with the ids and labels of its rows beside it."""
+    with creating(view, path) as temporary, temporary.open("wb") as file:
+        np.save(file, matrix)
+        write_table(view, view.items.select(["id", "label"]), path.with_suffix(".ids.csv"))
+
+
+@contextmanager
+def creating(view: View, path: Path) -> Iterator[Path]:
+    """As `replacing`, but never in the place of a file of the source."""
+    source = view.source
+    if source and source.exists() and path.exists():
+        picture = path.suffix.lower() in IMAGE_SUFFIXES and path.resolve().is_relative_to(source)
+        if picture or path.samefile(source):
+            raise VicinalError(f"{path} is part of the source. Choose another name for the output.")
+    with replacing(path) as temporary:
+        yield temporary

@@ -1,0 +1,165 @@
+"""Brings a store up to date with its source."""
+
+import time
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vicinal.arrays import Array
+from vicinal.collection.encoding import Encoded, encode
+from vicinal.collection.results import Skipped, SyncReport
+from vicinal.encoders.protocol import Encoder
+from vicinal.errors import UnreadableItem, VicinalError
+from vicinal.parallel import core_count, stream
+from vicinal.progress import progress
+from vicinal.sources.contents import Images, Unreachable
+from vicinal.sources.source import Source
+from vicinal.store.manifest import Space
+from vicinal.store.tables import Store
+
+COMMIT_SECONDS = 10.0
+_COMMIT_BYTES = 2**25
+
+
+def sync(
+    store: Store, source: Source, space: Space, encoder: Encoder | None, others: Iterable[Space]
+) -> SyncReport:
+    """Encode what is new, and drop what is gone from `space` and the `others` of its items."""
+    known, stored = store.items(space), store.digests(space)
+    items, errors = _identified(source, known)
+    digests = items["digest"].combine_chunks()
+    if known is None or not items.drop_columns("problem").equals(known.drop_columns("problem")):
+        store.replace_items(space, items)
+        current = items
+    else:
+        current = known
+
+    first_with_digest = pc.index_in(digests, digests).to_numpy(zero_copy_only=False)
+    missing = pc.and_(digests.is_valid(), pc.invert(pc.is_in(digests, stored)))
+    wanted = np.flatnonzero(np.asarray(missing) & (first_with_digest == np.arange(len(digests))))
+    failures = _encode_into(store, space, source, wanted, digests, encoder)
+
+    problems = {row: str(error) for row, error in errors.items()}
+    for row in np.flatnonzero(np.isin(first_with_digest, list(failures))).tolist():
+        problems[row] = failures[first_with_digest[row]]
+    items = _with_problems(items, problems)
+    if not items["problem"].equals(current["problem"]):
+        store.replace_items(space, items)
+    skipped = tuple(Skipped(items["id"][row].as_py(), problems[row]) for row in sorted(problems))
+    if len(skipped) == len(items):
+        raise VicinalError(
+            f"None of the {len(items):,} items could be read. {skipped[0].id}: {skipped[0].reason}."
+        )
+    # What cannot be reached now may be back next time, so its vectors must not go.
+    complete = not any(isinstance(error, Unreachable) for error in errors.values())
+    for each in (space, *others):
+        if complete:
+            store.forget_all_but(each, items["digest"])
+        store.tidy(each)
+    return _report(known, stored, items, skipped, len(wanted) - len(failures))
+
+
+def _identified(
+    source: Source, known: pa.Table | None
+) -> tuple[pa.Table, dict[int, UnreadableItem]]:
+    """The items as they are stored, with a digest of each one's contents."""
+    stamps = pa.array(source.contents.stamps(), pa.string())
+    digests = pa.nulls(len(stamps), pa.string())
+    if known is not None:
+        before = known.select(["stamp", "digest"]).take(
+            pc.index_in(source.items["id"], known["id"])
+        )
+        digests = pc.if_else(
+            pc.equal(before["stamp"], stamps), before["digest"], None
+        ).combine_chunks()
+    unknown = digests.is_null()
+    rows = np.flatnonzero(unknown).tolist()
+    errors: dict[int, UnreadableItem] = {}
+
+    def digest(row: int) -> str | None:
+        try:
+            return source.contents.digest(row)
+        except UnreadableItem as error:
+            errors[row] = error
+            return None
+
+    found: list[str | None] = []
+    files = isinstance(source.contents, Images)
+    size = 16 if files else 2**14
+    parts = (rows[start : start + size] for start in range(0, len(rows), size))
+    with progress("Reading", len(rows)) as advance:
+        for part in stream(
+            lambda part: list(map(digest, part)), parts, core_count() if files else 1
+        ):
+            found += part
+            advance(len(part))
+    digests = pc.replace_with_mask(digests, unknown, pa.array(found, pa.string()))
+    columns = {"id": source.items["id"], "label": source.items["label"]}
+    columns |= {"digest": digests, "stamp": stamps, "problem": pa.nulls(len(stamps), pa.string())}
+    if source.items.num_columns > 2:
+        columns["metadata"] = source.items.drop_columns(["id", "label"]).to_struct_array()
+    return pa.table(columns), errors
+
+
+def _encode_into(
+    store: Store,
+    space: Space,
+    source: Source,
+    rows: Array,
+    digests: pa.Array,
+    encoder: Encoder | None,
+) -> dict[int, str]:
+    failures: dict[int, str] = {}
+    pending: list[Encoded] = []
+
+    def commit() -> None:
+        parts = [part for part in pending if len(part.rows)]
+        pending.clear()
+        if parts:
+            store.append(
+                space,
+                digests.take(np.concatenate([part.rows for part in parts])),
+                np.concatenate([part.vectors for part in parts]),
+                [jpeg for part in parts for jpeg in part.thumbnails] or None,
+            )
+
+    due, size = time.monotonic() + COMMIT_SECONDS, 0
+    try:
+        with progress("Embedding", len(rows)) as advance:
+            for part in encode(source.contents, rows, digests, encoder):
+                pending.append(part)
+                failures |= part.failures
+                size += part.vectors.nbytes + sum(map(len, part.thumbnails))
+                advance(len(part.rows) + len(part.failures))
+                if size > _COMMIT_BYTES or time.monotonic() > due:
+                    commit()
+                    due, size = time.monotonic() + COMMIT_SECONDS, 0
+    finally:
+        commit()  # after Ctrl-C too
+    return failures
+
+
+def _with_problems(items: pa.Table, problems: dict[int, str]) -> pa.Table:
+    if not problems:
+        return items
+    column = pa.array([problems.get(row) for row in range(len(items))], pa.string())
+    return items.set_column(items.column_names.index("problem"), "problem", column)
+
+
+def _report(
+    known: pa.Table | None,
+    stored: pa.Array,
+    items: pa.Table,
+    skipped: tuple[Skipped, ...],
+    encoded: int,
+) -> SyncReport:
+    now = items.filter(items["problem"].is_null())
+    unchanged = removed = 0
+    if known is not None:
+        before = known.filter(pc.is_in(known["digest"], stored))
+        earlier = before["digest"].take(pc.index_in(now["id"], before["id"]))
+        unchanged = pc.sum(pc.equal(earlier, now["digest"])).as_py() or 0
+        removed = len(before) - (pc.sum(pc.is_in(before["id"], items["id"])).as_py() or 0)
+    return SyncReport(len(now) - unchanged, unchanged, removed, skipped, encoded)

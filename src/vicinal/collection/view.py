@@ -1,0 +1,62 @@
+"""The stored items that have a vector in one space, read when first needed."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vicinal.arrays import Array
+from vicinal.collection.results import Skipped
+from vicinal.errors import VicinalError
+from vicinal.store.manifest import Space
+from vicinal.store.tables import Store
+
+
+class View:
+    def __init__(self, store: Store, space: Space, source: Path | None) -> None:
+        self.store, self.space, self.source = store, space, source
+        listed, stored = store.items(space), store.digests(space)
+        if listed is None or len(stored) == 0:
+            raise VicinalError(f"{store.folder} holds no vectors yet. Embed its source again.")
+        problems = listed.filter(listed["problem"].is_valid())
+        self.skipped = tuple(
+            map(Skipped, problems["id"].to_pylist(), problems["problem"].to_pylist())
+        )
+        listed = listed.filter(pc.is_in(listed["digest"], stored))
+        self._digests = listed["digest"]
+        self.items: pa.Table = listed.select(["id", "label"])
+        if "metadata" in listed.column_names:
+            fields = listed["metadata"].type
+            for field, column in zip(fields, listed["metadata"].flatten(), strict=True):
+                self.items = self.items.append_column(field.name, column)
+
+    @property
+    def title(self) -> str:
+        if self.source is None:
+            return "Vicinal"
+        vague = self.source.stem.lower() in ("images", "img", "data", "train", "test", "vectors")
+        title = "/".join(self.source.parts[-2 if vague else -1 :])
+        return title.encode(errors="replace").decode()
+
+    @cached_property
+    def vectors(self) -> Array:
+        vectors = self.store.vectors(self.space, self._digests)
+        vectors.flags.writeable = False
+        return vectors
+
+    def thumbnails(self) -> Iterator[bytes] | None:
+        images = self.space.input == "image"
+        return self.store.thumbnails(self.space, self._digests) if images else None
+
+    def row_of(self, id: str) -> int:
+        row: int = pc.index(self.items["id"], id).as_py()
+        if row < 0:
+            example = self.items["id"][0].as_py()
+            raise VicinalError(f"No item has the id {id!r}. Ids here look like {example!r}.")
+        return row
+
+    def scores(self, distances: Array) -> Array:
+        """Higher is better, under either metric."""
+        return (1 if self.space.metric == "cosine" else 0) - distances

@@ -1,0 +1,182 @@
+"""Builds a `Tower` as an OpenVINO graph, straight from its published weights."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from vicinal.arrays import Array, Floats
+from vicinal.encoders.runtime import openvino
+from vicinal.encoders.tower import Patches, Tokens, Tower
+from vicinal.encoders.weights import Weights, resized_grid
+
+Node = Any
+ops = openvino().opset13
+
+_ACTIVATIONS: dict[str, Callable[[Node], Node]] = {
+    "gelu": lambda x: ops.gelu(x, "erf"),
+    "gelu_new": lambda x: ops.gelu(x, "tanh"),
+    "gelu_pytorch_tanh": lambda x: ops.gelu(x, "tanh"),
+    "quick_gelu": lambda x: ops.swish(x, ops.constant(1.702, np.float32)),
+    "relu": ops.relu,
+}
+_HIDDEN = -1e9  # added to the score of a token that must not be seen
+
+
+def build(tower: Tower, weights: Weights) -> Any:
+    """For images the input is one picture, (1, side, side, 3) uint8.
+
+    For texts it is token numbers (n, length) and, unless the length is fixed, a mask of 1 and 0.
+    """
+    return _Builder(tower, weights).model()
+
+
+def _constant(values: Array | float) -> Node:
+    return ops.constant(np.ascontiguousarray(values, np.float32), shared_memory=True)
+
+
+def _ints(*values: int) -> Array:
+    return np.array(values, np.int64)
+
+
+class _Builder:
+    def __init__(self, tower: Tower, weights: Weights) -> None:
+        self.tower, self.weights = tower, weights
+        self.inputs: list[Node] = []
+        self.mask: Node = None  # (n, length), for texts of unequal length
+        self.hidden: Node = None  # the same, as a term of the attention scores
+
+    def model(self) -> Any:
+        tower, entry = self.tower, self.tower.entry
+        x = self._patches(entry) if isinstance(entry, Patches) else self._tokens(entry)
+        x = self._norm(x, tower.entry_norm)
+        for layer in range(tower.layers):
+            # Where pooling keeps one token, the last block need compute no other.
+            only = (
+                {"first": 0, "last": -1}.get(tower.pooling) if layer == tower.layers - 1 else None
+            )
+            x = self._block(x, tower.prefix.format(layer), only)
+        x = self._pool(self._norm(x, tower.exit_norm))
+        if tower.projection:
+            x = self._linear(x, *self.weights.linear(tower.projection))
+        return openvino().Model([ops.reshape(x, _ints(0, -1), True)], self.inputs)
+
+    def _patches(self, entry: Patches) -> Node:
+        kernel = self.weights[f"{entry.projection}.weight"]
+        width, _, patch, _ = kernel.shape
+        side, framing = entry.framing.side // patch, entry.framing
+        self.inputs.append(ops.parameter([1, framing.side, framing.side, 3], np.uint8))
+        # Whole numbers are exact in bf16, so the picture is only centred here. The rest of its
+        # normalisation is folded into the projection.
+        x = ops.convert(self.inputs[0], np.float32) - _constant(128)
+        x = ops.slice(x, _ints(0, 0), _ints(side * patch, side * patch), _ints(1, 1), _ints(1, 2))
+        x = ops.transpose(
+            ops.reshape(x, _ints(side, patch, side, 3 * patch), False), _ints(0, 2, 1, 3)
+        )
+        kernel = kernel.transpose(0, 2, 3, 1) / np.array(framing.deviation)
+        shift = (kernel * (128 - np.array(framing.mean))).sum(axis=(1, 2, 3))
+        bias = self.weights.linear(entry.projection)[1] + shift
+        x = ops.reshape(x, _ints(1, side * side, -1), False)
+        x = self._linear(x, kernel.reshape(width, -1), bias)
+        positions = self.weights[entry.positions].reshape(-1, width)
+        if entry.class_token is None:
+            return x + _constant(resized_grid(positions, side)[None])
+        leading = [self.weights[entry.class_token].reshape(1, width) + positions[:1]]
+        if entry.registers:
+            leading.append(self.weights[entry.registers].reshape(-1, width))
+        x = x + _constant(resized_grid(positions[1:], side)[None])
+        return ops.concat([_constant(np.concatenate(leading)[None]), x], 1)
+
+    def _tokens(self, entry: Tokens) -> Node:
+        shape = [-1, entry.length if entry.fixed_length else -1]
+        self.inputs.append(ops.parameter(shape, np.int32))
+        x = ops.gather(_constant(self.weights[entry.embeddings]), self.inputs[0], 0)
+        positions = self.weights[entry.positions]
+        if entry.segments:
+            positions = positions + self.weights[entry.segments][0]
+        length = ops.gather(ops.shape_of(self.inputs[0]), _ints(1), 0)
+        x = x + ops.slice(_constant(positions[None]), _ints(0), length, _ints(1), _ints(1))
+        if not entry.fixed_length:
+            self.mask = ops.parameter(shape, np.float32)
+            self.inputs.append(self.mask)
+            if not entry.causal:  # a causal model never looks ahead to the padding
+                self.hidden = ops.unsqueeze(
+                    (_constant(1) - self.mask) * _constant(_HIDDEN), _ints(1, 2)
+                )
+        return x
+
+    def _block(self, x: Node, prefix: str, only: int | None) -> Node:
+        names, norm_first = self.tower.block, self.tower.norm_first
+
+        def layer(name: str, scale: str | None = None) -> tuple[Floats, Floats]:
+            matrix, bias = self.weights.linear(prefix + name)
+            if scale is None:
+                return matrix, bias
+            factors = self.weights[prefix + scale]
+            return matrix * factors[:, None], bias * factors
+
+        def before(x: Node, norm: str) -> Node:
+            return self._norm(x, prefix + norm) if norm_first else x
+
+        def after(x: Node, norm: str) -> Node:
+            return x if norm_first else self._norm(x, prefix + norm)
+
+        seen = asking = before(x, names.attention_norm)
+        if only is not None:
+            x, asking = (ops.gather(node, _ints(only), 1) for node in (x, seen))
+        mixed = self._attend(asking, seen, layer(names.query), layer(names.key), layer(names.value))
+        x = x + self._linear(mixed, *layer(names.output, names.attention_scale))
+        x = after(x, names.attention_norm)
+        mlp = self._mlp(
+            before(x, names.mlp_norm), layer(names.widen), layer(names.narrow, names.mlp_scale)
+        )
+        return after(x + mlp, names.mlp_norm)
+
+    def _attend(self, asking: Node, seen: Node, *layers: tuple[Floats, Floats]) -> Node:
+        heads = _ints(0, 0, self.tower.heads, len(layers[0][1]) // self.tower.heads)
+        query, key, value = (
+            ops.transpose(ops.reshape(self._linear(x, *layer), heads, True), _ints(0, 2, 1, 3))
+            for x, layer in zip((asking, seen, seen), layers, strict=True)
+        )
+        causal = isinstance(self.tower.entry, Tokens) and self.tower.entry.causal
+        mixed = ops.scaled_dot_product_attention(query, key, value, self.hidden, causal=causal)
+        return ops.reshape(
+            ops.transpose(mixed, _ints(0, 2, 1, 3)), _ints(0, 0, len(layers[0][1])), True
+        )
+
+    def _mlp(self, x: Node, widen: tuple[Floats, Floats], narrow: tuple[Floats, Floats]) -> Node:
+        return self._linear(_ACTIVATIONS[self.tower.activation](self._linear(x, *widen)), *narrow)
+
+    def _pool(self, x: Node) -> Node:
+        pooling = self.tower.pooling
+        if pooling == "attention":
+            return self._attention_pool(x, f"{self.tower.attention_head}.")
+        if pooling == "mean":
+            shares = self.mask / ops.reduce_sum(self.mask, _ints(1), True)
+            return ops.matmul(ops.unsqueeze(shares, 1), x, False, False)
+        if pooling == "end":
+            count = ops.reduce_sum(ops.convert(self.mask, np.int32), _ints(1), True)
+            return ops.gather(x, ops.subtract(count, ops.constant(1, np.int32)), 1, batch_dims=1)
+        return x
+
+    def _attention_pool(self, x: Node, prefix: str) -> Node:
+        """SigLIP's head: one learned query attends to all patches."""
+        weights = self.weights
+        packed = (
+            np.split(weights[f"{prefix}attention.in_proj_{p}"], 3) for p in ("weight", "bias")
+        )
+        x = self._attend(_constant(weights[f"{prefix}probe"]), x, *zip(*packed, strict=True))
+        x = self._linear(x, *weights.linear(f"{prefix}attention.out_proj"))
+        mlp = (weights.linear(f"{prefix}mlp.{name}") for name in ("fc1", "fc2"))
+        return x + self._mlp(self._norm(x, f"{prefix}layernorm"), *mlp)
+
+    def _linear(self, x: Node, matrix: Array, bias: Array) -> Node:
+        return ops.matmul(x, _constant(matrix), False, True) + _constant(bias[None, None])
+
+    def _norm(self, x: Node, name: str | None) -> Node:
+        if name is None:
+            return x
+        gain, shift = (
+            _constant(self.weights[f"{name}.{p}"][None, None]) for p in ("weight", "bias")
+        )
+        return ops.mvn(x, _ints(2), True, self.tower.epsilon, "inside_sqrt") * gain + shift

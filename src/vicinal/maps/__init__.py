@@ -1,0 +1,1 @@
+"""Maps: neighbours, affinities, start, forces and optimiser, and the estimators made of them."""

@@ -1,0 +1,75 @@
+"""Joins each point's own view of its neighbours into one symmetric graph."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from vicinal.arrays import Array, Floats, Indices
+from vicinal.compiled.jit import kernel
+from vicinal.errors import VicinalError
+from vicinal.parallel import run_blocks
+
+MOST_EDGES = 2**30  # directed, so that twice as many have 32-bit offsets
+
+
+def symmetric_graph(indices: Indices, weights: Floats, overlap: float = 0.0) -> csr_array:
+    """The graph with a + b - overlap * a * b between points that give each other a and b.
+
+    `indices` and `weights` are (n, k). An overlap of 0 is t-SNE's sum, and 1 UMAP's fuzzy union.
+    Unlike `w + w.T`, this needs little memory beyond its result.
+    """
+    count, k = indices.shape
+    if indices.size >= MOST_EDGES:
+        raise VicinalError(f"A graph holds at most {MOST_EDGES:,} edges. Use fewer neighbours.")
+    replies = np.empty(indices.shape, np.uint8 if k < 256 else np.uint32)
+    run_blocks(lambda a, b: _find_replies(indices, replies, a, b), count, 2**17 // k + 1)
+    starts = np.zeros(count + 1, np.int32)
+    _count_unanswered(indices, replies, starts[1:])
+    starts[1:] = np.cumsum(starts[1:] + k)
+    columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+    _join(indices, weights, replies, np.float32(overlap), starts, columns, values)
+    return csr_array((values, columns, starts), shape=(count, count))
+
+
+@kernel
+def _find_replies(indices: Indices, replies: Array, start: int, stop: int) -> None:
+    """For each edge i -> j: the place of i, from 1, in j's list, or 0 if it is not there."""
+    k = indices.shape[1]
+    for i in range(start, stop):
+        for slot in range(k):
+            j = np.uint32(indices[i, slot])
+            place = np.int32(0)
+            for other in range(k):
+                place = max(place, np.int32((other + 1) * (indices[j, other] == np.int32(i))))
+            replies[i, slot] = place
+
+
+@kernel
+def _count_unanswered(indices: Indices, replies: Array, counts: Indices) -> None:
+    for i in range(len(indices)):
+        for slot in range(indices.shape[1]):
+            counts[np.uint32(indices[i, slot])] += replies[i, slot] == 0
+
+
+@kernel
+def _join(
+    indices: Indices,
+    weights: Floats,
+    replies: Array,
+    overlap: np.float32,
+    starts: Indices,
+    columns: Indices,
+    values: Floats,
+) -> None:
+    k = indices.shape[1]
+    added = np.zeros(len(indices), np.int32)
+    for i in range(len(indices)):
+        for slot in range(k):
+            j, a = indices[i, slot], weights[i, slot]
+            b = np.float32(0)
+            if replies[i, slot]:
+                b = weights[j, replies[i, slot] - 1]
+            else:
+                at = starts[j] + k + added[j]
+                columns[at], values[at] = i, a
+                added[j] += 1
+            columns[starts[i] + slot], values[starts[i] + slot] = j, (a + b) - overlap * (a * b)

@@ -1,0 +1,5 @@
+"""Exact and approximate nearest neighbours."""
+
+from vicinal.neighbors.search import Neighbors, knn
+
+__all__ = ["Neighbors", "knn"]

@@ -1,0 +1,1 @@
+"""Results as people see them: tables, plots and the explorer's page."""

@@ -1,0 +1,58 @@
+"""Tables for terminals, notebooks and spreadsheets. In each, users' text stays text."""
+
+import html
+import json
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vicinal.progress import printable
+
+_SHOWN_ROWS = 20
+# What a spreadsheet would run as a formula, and the signed numbers that it would not.
+_FORMULA, _NUMBER = r"^(\s*[=+\-@]|[\t\r])", r"^[+-]?[0-9]*\.?[0-9]+$"
+
+
+def _cells(table: pa.Table, rows: int) -> list[list[str]]:
+    def cell(value: object) -> str:
+        return "" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)
+
+    used = [name for name in table.column_names if table[name].null_count < max(len(table), 1)]
+    body = [[cell(row[name]) for name in used] for row in table.slice(0, rows).to_pylist()]
+    return [used, *body] + ([[f"... {len(table) - rows:,} more"]] if len(table) > rows else [])
+
+
+def as_text(table: pa.Table, rows: int = _SHOWN_ROWS) -> str:
+    lines = [[printable(cell) for cell in line] for line in _cells(table, rows)]
+    widths = [max(len(line[at]) for line in lines[: rows + 1]) for at in range(len(lines[0]))]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def as_html(table: pa.Table, rows: int = _SHOWN_ROWS) -> str:
+    def line(cells: list[str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    header, *body = _cells(table, rows)
+    return f"<table>{line(header, 'th')}{''.join(line(cells, 'td') for cells in body)}</table>"
+
+
+def write_csv(table: pa.Table, path: Path) -> None:
+    """Text that a spreadsheet would run gets a leading apostrophe."""
+    import pyarrow.csv
+
+    names = _defused(pa.array(table.column_names)).to_pylist()
+    pyarrow.csv.write_csv(pa.table([_defused(column) for column in table.columns], names), path)
+
+
+def _defused(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type):
+        return column
+    if column.type != pa.string():
+        spelt = (
+            value if value is None or isinstance(value, str) else json.dumps(value, default=str)
+            for value in column.to_pylist()
+        )
+        column = pa.array(spelt, pa.string())
+    risky = pc.and_not(*(pc.match_substring_regex(column, kind) for kind in (_FORMULA, _NUMBER)))
+    return pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)

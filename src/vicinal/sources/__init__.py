@@ -1,0 +1,1 @@
+"""Folders, tables and matrices as items with contents. Sources are only ever read."""

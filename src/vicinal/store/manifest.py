@@ -1,0 +1,65 @@
+"""`collection.json`: the source, the spaces, and which of them is in use."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from vicinal.errors import VicinalError
+from vicinal.outputs import replacing
+
+FILE_NAME = "collection.json"
+FORMAT = 1
+
+
+def short_key(*parts: str) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Space:
+    """What made a set of vectors, and how they are compared."""
+
+    input: str  # "image", "text" or "vector"
+    column: str
+    model: str  # empty for the user's own vectors
+    revision: str
+    preprocessing: str
+    metric: str
+
+    @property
+    def key(self) -> str:
+        """Equal for spaces whose raw vectors are interchangeable."""
+        return short_key(self.input, self.column, self.model, self.revision, self.preprocessing)
+
+    def __str__(self) -> str:
+        made_by = f"{self.model}@{self.revision[:7]}" if self.model else self.preprocessing
+        return f"{made_by}{f', column {self.column}' if self.column else ''}, {self.metric}"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    source: str | None = None
+    spaces: dict[str, Space] = field(default_factory=dict)  # by key
+    active: str | None = None
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / FILE_NAME
+        if not path.exists():
+            return cls()
+        try:
+            fields = json.loads(path.read_bytes())
+            if (version := fields.pop("format")) == FORMAT:
+                spaces = {key: Space(**space) for key, space in fields.pop("spaces").items()}
+                return cls(spaces=spaces, **fields)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise VicinalError(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
+        raise VicinalError(
+            f"The collection in {folder} has format {version}, and this Vicinal reads format "
+            f"{FORMAT}. Upgrade Vicinal."
+        )
+
+    def write(self, folder: Path) -> None:
+        with replacing(folder / FILE_NAME) as path:
+            path.write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2), "utf-8")

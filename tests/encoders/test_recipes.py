@@ -1,0 +1,70 @@
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import published
+import pytest
+from demo import PHOTOS
+from references import cosines
+
+from vicinal import VicinalError
+from vicinal.encoders.catalogue import MODELS
+from vicinal.encoders.opening import open_encoder
+from vicinal.sources.decoding import decode
+
+PROMPTS = [
+    "a dog on a beach",
+    "A Photo of a CAT.",
+    "rocket",
+    "  l'été à Zürich, 3/4 <done> — 東京?! ",
+    "a very long caption that goes on " * 30,
+]
+encoder = cache(open_encoder)
+
+
+def agreement(name, paths):
+    model = encoder(name)
+    ours = model.encode_images([decode(path.read_bytes(), model.image_side) for path in paths])
+    return cosines(ours, published.image_vectors(model.name, paths, model.revision))
+
+
+@pytest.mark.parametrize("name", ["siglip", "dinov2-small"])
+def test_images_match_transformers(name):
+    assert agreement(name, [files("skimage") / "data" / photo for photo in PHOTOS]).min() >= 0.995
+
+
+@pytest.mark.data
+@pytest.mark.parametrize("name", ["siglip", "dinov2-small"])
+def test_camera_files_match_a_full_size_decode(name, data):
+    paths = [
+        *data.glob("camera-originals/images/*"),
+        data / "exif-orientation/images/Portrait_6.jpg",
+    ]
+    assert agreement(name, paths).min() >= 0.995
+
+
+def test_words_match_transformers():
+    model = encoder("siglip")
+    wanted = published.text_vectors(model.name, PROMPTS, model.revision)
+    assert cosines(model.encode_texts(PROMPTS), wanted).min() >= 0.995
+
+
+def test_a_prompt_is_the_same_alone_in_a_batch_and_in_capitals():
+    model = encoder("siglip")
+    batch = model.encode_texts(["Dog", *PROMPTS])
+    assert cosines(model.encode_texts(["dog"]), batch[:1])[0] > 0.9999
+
+
+def test_float32_is_exact(monkeypatch, tiles):
+    monkeypatch.setenv("VICINAL_PRECISION", "f32")
+    model, paths = open_encoder("dinov2-small"), sorted(tiles.glob("coffee/*"))
+    ours = model.encode_images([decode(path.read_bytes()) for path in paths])
+    assert ours.shape[1] == MODELS["dinov2-small"].dimensions
+    wanted = published.image_vectors(model.name, paths, model.revision)
+    assert cosines(ours, wanted).min() > 0.9998
+    np.testing.assert_allclose(*(np.linalg.norm(v, axis=1) for v in (ours, wanted)), rtol=5e-3)
+
+
+def test_an_unknown_name_lists_the_models():
+    with pytest.raises(VicinalError, match=r"no model 'sigclip'.*dinov2-small"):
+        open_encoder("sigclip")
