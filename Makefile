@@ -30,7 +30,7 @@ bench: $(VENV)/with-bench
 # Pin the newest versions that fit together.
 constraints:
 	$(PYTHON) -m venv --clear .venv-pins
-	.venv-pins/bin/python -m pip install --quiet --editable ".[dev]"
+	.venv-pins/bin/python -m pip install --quiet --editable ".[bench]"
 	.venv-pins/bin/python -m pip freeze --exclude-editable | grep -v -e ^nvidia -e ^cuda > constraints.txt
 	rm -r .venv-pins
 

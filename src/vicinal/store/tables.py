@@ -21,8 +21,6 @@ from vicinal.progress import notice
 from vicinal.store.location import LOCK_NAME
 from vicinal.store.manifest import FILE_NAME, Manifest, Space, short_key
 
-os.environ.setdefault("LANCE_LOG", "error")  # Lance warns of each table that it creates
-
 _LANCE_FORMAT = "2.1"  # fixed, so that a newer Lance does not write what an older cannot read
 _MOST_FRAGMENTS = 16
 
