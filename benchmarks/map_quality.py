@@ -1,10 +1,11 @@
 """Scores of a map, computed with the peers' code so that Vicinal does not mark its own work."""
 
+import numba
 import numpy as np
 from openTSNE.affinity import PerplexityBasedNN
 from openTSNE.nearest_neighbors import PrecomputedNeighbors
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import pdist
 from scipy.stats import mode, spearmanr
 from sklearn.neighbors import NearestNeighbors
 
@@ -44,14 +45,15 @@ class Judge:
         return {name: float(value) for name, value in scores.items()}
 
     def _divergence(self, xy):
-        # The normaliser is summed from at most 2,000 rows, the same ones for every map.
-        rows = np.random.default_rng(0).permutation(len(xy))[:2000]
-        total = sum(
-            (1 / (1 + cdist(xy[block], xy, "sqeuclidean"))).sum() - len(block)
-            for block in np.array_split(rows, 100)
-        )
         p = self.affinities
         squared = ((xy[p.row] - xy[p.col]) ** 2).sum(axis=1)
-        return p.data @ np.log(p.data * (1 + squared) + 1e-300) + np.log(
-            total * len(xy) / len(rows)
-        )
+        return p.data @ np.log(p.data * (1 + squared) + 1e-300) + np.log(_normaliser(*xy.T.copy()))
+
+
+@numba.njit(fastmath=True, error_model="numpy")
+def _normaliser(x, y):
+    total = 0.0
+    for i in range(len(x)):
+        for j in range(i):
+            total += 2 / (1 + (x[i] - x[j]) ** 2 + (y[i] - y[j]) ** 2)
+    return total

@@ -41,22 +41,23 @@ def main():
     parser.add_argument("sets", nargs="+", help=f"{', '.join(vector_sets.SETS)}, or a .npy file")
     parser.add_argument("--with", dest="names", nargs="+", choices=CLASSES, default=list(CLASSES))
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--patience", type=float, default=60, help="seconds, after which no rerun")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     for name in arguments.names:  # umap-learn compiles its large-input path from 4,096 rows
         rows = 4200 if name.startswith(("vicinal", "umap", "h2pack")) else 300
         fit(name, np.random.default_rng(0).normal(size=(rows, 8)).astype(np.float32), 0)
     columns = ("recall", "accuracy", "kl", "rank")
-    row("set", "library", "seconds", *columns)
+    row("set", "library", "runs", "seconds", *columns)
     for title in arguments.sets:
         vectors, labels = vector_sets.load(title, arguments.data)
         contenders = {name: partial(fit, name, vectors) for name in arguments.names}
-        seconds, maps = race(contenders, arguments.runs)
+        seconds, maps = race(contenders, arguments.runs, arguments.patience)
         judge = Judge(vectors, labels)
         for name in contenders:
             scores = [judge(positions) for positions in maps[name]]
             means = (np.mean([s[c] for s in scores]) if c in scores[0] else "" for c in columns)
-            row(title, name, seconds[name], *means)
+            row(title, name, len(scores), seconds[name], *means)
 
 
 if __name__ == "__main__":

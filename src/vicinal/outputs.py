@@ -6,8 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from vicinal.errors import VicinalError, require_suffix
+
 EXPORT_SUFFIXES = (".parquet", ".csv", ".npy")
-MAP_SUFFIXES = (".html", *EXPORT_SUFFIXES)
+PLOT_SUFFIXES = (".png", ".svg")
+MAP_SUFFIXES = (".html", *PLOT_SUFFIXES, *EXPORT_SUFFIXES)
+
+
+def require_map_output(path: Path, dimensions: int, thumbnails: bool) -> str:
+    suffix = require_suffix(path, PLOT_SUFFIXES if thumbnails else MAP_SUFFIXES)
+    if dimensions != 2 and suffix not in EXPORT_SUFFIXES:
+        raise VicinalError(
+            f"A picture needs two dimensions. Save {dimensions} as {', '.join(EXPORT_SUFFIXES)}."
+        )
+    return suffix
 
 
 @contextmanager

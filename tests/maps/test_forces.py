@@ -22,8 +22,7 @@ def pull(graph, coordinates, dof=1.0, **thinning):
 def push(coordinates, dof, exact, spacing=0.5):
     positions = pack(coordinates)
     out = np.zeros_like(positions)
-    repel = Repulsion(coordinates.shape[1], dof, exact).from_points(positions, spacing)
-    normaliser = repel(positions, out).sum(dtype=float) - len(coordinates)
+    normaliser = Repulsion(coordinates.shape[1], dof, exact).among(positions, spacing, out)
     return unpack(out, coordinates.shape[1]), normaliser
 
 
@@ -50,6 +49,25 @@ def test_mesh_repulsion_matches_exact(dimensions, dof, scale):
     (force, normaliser), wanted = push(at, dof, exact=False), push(at, dof, exact=True)
     assert np.linalg.norm(force - wanted[0]) < 0.02 * np.linalg.norm(wanted[0])
     assert normaliser == pytest.approx(wanted[1], rel=2e-3)
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_the_push_on_other_points(exact):
+    rng = np.random.default_rng(0)
+    sources, others = rng.normal(size=(700, 2)) * 9, rng.normal(size=(90, 2)) * 9
+    offsets = others[:, None] - sources
+    w = 1 / (1 + (offsets**2).sum(axis=2))
+    out = np.zeros_like(pack(others))
+    sums = Repulsion(2, 1.0, exact).from_points(pack(sources), 0.25, 20)(pack(others), out)
+    np.testing.assert_allclose(sums, w.sum(axis=1), rtol=2e-3)
+    np.testing.assert_allclose(out[0], (offsets * w[..., None] ** 2).sum(axis=1), atol=5e-3)
+
+
+def test_on_a_sparse_map_a_point_does_not_push_itself():
+    at = np.random.default_rng(0).random((30, 2)) * 200
+    (force, normaliser), wanted = push(at, 1.0, exact=False, spacing=1), push(at, 1.0, exact=True)
+    assert np.abs(force - wanted[0]).max() < 0.03
+    assert normaliser == pytest.approx(wanted[1], rel=0.05)
 
 
 def test_a_far_point_does_not_blow_up_the_mesh():

@@ -101,7 +101,7 @@ def test_too_high_a_perplexity_is_clamped_with_a_notice(digits, caplog):
         ({"method": "barnes_hut"}, "auto, exact, mesh"),
         ({"method": "mesh", "n_components": 3}, "two dimensions"),
         ({"n_components": 3}, "at most 50,000 rows"),
-        ({"n_components": 4}, "1, 2, 3"),
+        ({"n_components": 4}, "at most 3"),
     ],
 )
 def test_an_option_that_cannot_be_honoured_is_refused(options, message):

@@ -1,6 +1,7 @@
 """`Collection`: the embedded items of one source, with each command as a method."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -87,13 +88,34 @@ class Collection:
         scores = self._view.scores(distances[0, places]).tolist()
         return Hits(tuple(map(Hit, found["id"].to_pylist(), scores, found["label"].to_pylist())))
 
-    def map(self, *, perplexity: float | None = None, seed: int = 0) -> Map:
-        """Draw a t-SNE map of the items. The same seed gives the same map."""
-        from vicinal.maps.tsne import TSNE
+    def map(
+        self,
+        method: str = "tsne",
+        *,
+        dimensions: int = 2,
+        perplexity: float | Sequence[float] | None = None,
+        exaggeration: float | None = None,
+        n_neighbors: int | None = None,
+        min_dist: float | None = None,
+        seed: int = 0,
+    ) -> Map:
+        """Draw a map by tsne, umap, sne, pca, mds, isomap, lle or laplacian.
 
-        perplexity = 30.0 if perplexity is None else perplexity
-        tsne = TSNE(perplexity=perplexity, metric=self.space.metric, random_state=seed, verbose=1)
-        return Map(tsne.fit_transform(self.vectors), "t-SNE", self._view)
+        The options are those of `vicinal.TSNE` and `vicinal.UMAP`; one that the method lacks is
+        refused. The same seed gives the same map.
+        """
+        from vicinal.maps.methods import METHODS, prepare
+
+        draw = prepare(
+            method,
+            dimensions,
+            seed,
+            perplexity=perplexity,
+            exaggeration=exaggeration,
+            n_neighbors=n_neighbors,
+            min_dist=min_dist,
+        )
+        return Map(draw(self.vectors, self.space.metric), METHODS[method].title, self._view)
 
     def explore(self, output: str | os.PathLike[str] | None = None, *, seed: int = 0) -> Path:
         """Write the explorer's page to `output` or, without one, open it in the browser."""

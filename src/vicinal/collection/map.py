@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -10,8 +11,10 @@ from vicinal.arrays import Floats
 from vicinal.collection import exporting
 from vicinal.collection.results import Tabular
 from vicinal.collection.view import View
-from vicinal.errors import require_suffix
-from vicinal.outputs import MAP_SUFFIXES
+from vicinal.outputs import EXPORT_SUFFIXES, require_map_output
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SHOWN_NEIGHBORS = 12
 _MOST_FOR_EXACT_NEIGHBORS = 50_000
@@ -28,18 +31,34 @@ class Map(Tabular):
     def to_arrow(self) -> pa.Table:
         return exporting.with_items(self._view, dict(zip("xyz", self.positions.T, strict=False)))
 
-    def save(self, output: str | os.PathLike[str]) -> Path:
-        """Write the explorer (`.html`) or the positions (`.csv`, `.parquet`, `.npy`)."""
+    def save(self, output: str | os.PathLike[str], *, thumbnails: bool = False) -> Path:
+        """Write the explorer (`.html`), a plot (`.png`, `.svg`) or the positions (`.csv`,
+        `.parquet`, `.npy`). `thumbnails` tiles a plot with the items' pictures.
+        """
         path = Path(output).expanduser()
-        suffix = require_suffix(path, MAP_SUFFIXES)
+        suffix = require_map_output(path, self.positions.shape[1], thumbnails)
         if suffix == ".npy":
             exporting.write_matrix(self._view, self.positions, path)
-        elif suffix == ".html":
-            with exporting.creating(self._view, path) as temporary:
-                self._write_page(temporary)
-        else:
+        elif suffix in EXPORT_SUFFIXES:
             exporting.write_table(self._view, self.to_arrow(), path)
+        else:
+            with exporting.creating(self._view, path) as temporary:
+                if suffix == ".html":
+                    self._write_page(temporary)
+                else:
+                    from vicinal.render.plot import save
+
+                    save(self.plot(thumbnails=thumbnails), temporary)
         return path
+
+    def plot(self, *, thumbnails: bool = False, names: bool = True) -> "Figure":
+        """A Matplotlib figure, as `vicinal.plot` draws it."""
+        from vicinal.render.plot import plot
+
+        picture = self._view.picture if thumbnails else None
+        return plot(
+            self.positions, self._view.items["label"].to_pylist(), names=names, picture=picture
+        )
 
     def _write_page(self, path: Path) -> None:
         from vicinal.neighbors import knn
@@ -60,6 +79,6 @@ class Map(Tabular):
             neighbors=rows,
             scores=view.scores(distances),
             exact=exact,
-            thumbnails=view.thumbnails(),
+            thumbnails=view.thumbnails() if space.input == "image" else None,
         )
         write_page(page, path)

@@ -1,8 +1,9 @@
 """The stored items that have a vector in one space, read when first needed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,6 +13,9 @@ from vicinal.collection.results import Skipped
 from vicinal.errors import VicinalError
 from vicinal.store.manifest import Space
 from vicinal.store.tables import Store
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 class View:
@@ -46,9 +50,21 @@ class View:
         vectors.flags.writeable = False
         return vectors
 
-    def thumbnails(self) -> Iterator[bytes] | None:
-        images = self.space.input == "image"
-        return self.store.thumbnails(self.space, self._digests) if images else None
+    def thumbnails(self) -> Iterator[bytes]:
+        rows = range(len(self.items))
+        for start in rows[::4096]:
+            yield from self._thumbnail_reader(rows[start : start + 4096])
+
+    @cached_property
+    def _thumbnail_reader(self) -> Callable[[Sequence[int]], list[bytes]]:
+        return self.store.thumbnail_reader(self.space, self._digests)
+
+    def picture(self, row: int) -> "Image":
+        from vicinal.sources.decoding import decode
+
+        if self.space.input != "image":
+            raise VicinalError(f"These items are {self.space.input}s, so they have no thumbnails.")
+        return decode(self._thumbnail_reader([row])[0])
 
     def row_of(self, id: str) -> int:
         row: int = pc.index(self.items["id"], id).as_py()

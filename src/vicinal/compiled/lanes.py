@@ -17,6 +17,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from vicinal.arrays import Floats
 from vicinal.compiled.jit import FAST_MATH, inline
 
 WIDTH = 16
@@ -223,3 +224,11 @@ def log(value: Lanes) -> Lanes:
 
 def padded(count: int, to: int = WIDTH) -> int:
     return -(-count // to) * to
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """An array whose vectors do not straddle cache lines, which would slow each store."""
+    size = math.prod(shape)
+    spare = np.zeros(size + WIDTH, np.float32)
+    skipped = -spare.__array_interface__["data"][0] // 4 % WIDTH
+    return spare[skipped : skipped + size].reshape(shape)

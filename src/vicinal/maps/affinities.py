@@ -109,7 +109,7 @@ def _calibrate(rows: Floats, log_target: float, by_entropy: bool) -> None:
     """Replace each row of costs by exp(-precision * cost), with the target perplexity or sum."""
     for costs in rows:
         # Newton's steps on the log precision; where one leaves the bracket, bisection.
-        low, guess, high = -16.0, 1.5, 32.0
+        low, guess, high = -16.0, 1.5, 55.0
         for _ in range(40):
             mass, mean, variance = _moments(costs, math.exp(guess))
             excess = math.log(mass) + (mean if by_entropy else 0.0) - log_target

@@ -55,6 +55,8 @@ class Descent:
                 rate = step.rate * len(self.order)
                 rates = (rate * step.exaggeration, rate / self._normaliser)
                 self.motion.step(pull, push, rates, step.momentum)
+                if step.stretch != 1:
+                    positions *= np.float32(step.stretch)
                 self.steps_taken += 1
                 if self.steps_taken % 10 == 0:
                     self._hold_open()
@@ -74,11 +76,8 @@ class Descent:
         return float(divergence)
 
     def _repel(self, spacing: float, out: Floats) -> None:
-        positions = self.motion.positions
-        count = len(self.order)
-        sums = self.repulsion.from_points(positions, spacing)(positions, out)
-        # Each sum includes the point's w of 1 with itself.
-        self._normaliser = max(float(sums.sum(dtype=np.float64)) - count, 1e-3 * count)
+        normaliser = self.repulsion.among(self.motion.positions, spacing, out)
+        self._normaliser = max(normaliser, 1e-4 * len(self.order))  # less is lost in rounding
 
     def _begin_stage(self, detail: float) -> None:
         self.detail = detail

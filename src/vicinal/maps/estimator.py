@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, TransformerTags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -28,6 +28,8 @@ CALLBACK_EVERY = 10  # steps
 class NeighborMap(ClassNamePrefixFeaturesOutMixin, BaseEstimator):
     """Reads the input, maps its distinct rows with `_fit`, and gives copies their row's place."""
 
+    _most_components = 3
+
     n_components: int
     metric: str
     init: str | ArrayLike
@@ -36,10 +38,13 @@ class NeighborMap(ClassNamePrefixFeaturesOutMixin, BaseEstimator):
     verbose: int
     callback: Callback | None
 
-    def fit(self, X: Any, y: None = None) -> Self:
+    def fit(self, X: Any, y: object = None) -> Self:
         """Map the rows of `X` (n, d) to `embedding_` (n, n_components)."""
         require_count("n_components", self.n_components)
-        require_choice("n_components", int(self.n_components), (1, 2, 3))
+        if self.n_components > self._most_components:
+            raise VicinalError(
+                f"n_components must be at most {self._most_components}; got {self.n_components}."
+            )
         require_choice("metric", self.metric, (*METRICS, "precomputed"))
         if isinstance(self.init, str):
             require_choice("init", self.init, start.NAMES)
@@ -53,7 +58,7 @@ class NeighborMap(ClassNamePrefixFeaturesOutMixin, BaseEstimator):
             self._seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         except ValueError as error:
             raise VicinalError(f"{error}; got {self.random_state!r}.") from None
-        self._n_features_out = self.n_components
+        self._n_features_out, self.n_iter_ = self.n_components, 0
         with threads(self.n_jobs):
             self._rows: Rows
             if self.metric == "precomputed":
@@ -63,7 +68,7 @@ class NeighborMap(ClassNamePrefixFeaturesOutMixin, BaseEstimator):
             self.embedding_: Floats = self._fit()[self._rows.inverse]
         return self
 
-    def fit_transform(self, X: Any, y: None = None) -> Floats:
+    def fit_transform(self, X: Any, y: object = None) -> Floats:
         """Map the rows of `X` (n, d), and return their positions (n, n_components)."""
         return self.fit(X, y).embedding_
 
@@ -111,18 +116,6 @@ class NeighborMap(ClassNamePrefixFeaturesOutMixin, BaseEstimator):
                     break
         return coordinates()
 
-    def _transform(self, X: Any, k: int, place: Callable[[Neighbors, Floats], Floats]) -> Floats:
-        check_is_fitted(self)
-        X = self._validated(X, reset=False)
-        with threads(self.n_jobs):
-            neighbors = self._rows.neighbors_of(X, k)
-            fitted = self.embedding_[self._rows.kept]
-            placed: Floats = fitted[neighbors.indices[:, 0]]
-            new = neighbors.distances[:, 0] > 0  # a row that the map has seen keeps its place
-            if new.any() and len(fitted) > 1:
-                placed[new] = place(Neighbors(*(part[new] for part in neighbors)), fitted)
-        return placed
-
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "embedding_")
 
@@ -133,3 +126,31 @@ class NeighborMap(ClassNamePrefixFeaturesOutMixin, BaseEstimator):
         if hasattr(self, "transform"):
             tags.transformer_tags = TransformerTags(preserves_dtype=["float32"])
         return tags
+
+
+class PlacingMap(TransformerMixin, NeighborMap):
+    """A map in which `_place` can put new rows, given their `_placing_neighbors` nearest."""
+
+    def fit_transform(self, X: Any, y: object = None) -> Floats:
+        """Map the rows of `X` (n, d), and return their positions (n, n_components)."""
+        return NeighborMap.fit_transform(self, X, y)
+
+    def transform(self, X: Any) -> Floats:
+        """Place the rows of `X` (m, d) in the fitted map, which does not move."""
+        check_is_fitted(self)
+        X = self._validated(X, reset=False)
+        with threads(self.n_jobs):
+            neighbors = self._rows.neighbors_of(X, self._placing_neighbors)
+            fitted = self.embedding_[self._rows.kept]
+            placed: Floats = fitted[neighbors.indices[:, 0]]
+            new = neighbors.distances[:, 0] > 0  # a row that the map has seen keeps its place
+            if new.any() and len(fitted) > 1:
+                placed[new] = self._place(Neighbors(*(part[new] for part in neighbors)), fitted)
+        return placed
+
+    @property
+    def _placing_neighbors(self) -> int:
+        raise NotImplementedError
+
+    def _place(self, neighbors: Neighbors, fitted: Floats) -> Floats:
+        raise NotImplementedError

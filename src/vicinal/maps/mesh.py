@@ -21,6 +21,7 @@ from vicinal.parallel import run_blocks
 FEWEST_NODES = 24  # along the map's longer side
 MOST_CELLS = 2**21  # on a map that would need more, the spacing widens
 _MARGIN = 3  # nodes around the points: two for the spline, one for rounding
+_PLACES = 32  # along a cell, in the table of own errors
 _POINTS_PER_TASK = 2**15
 _CELLS_PER_TASK = 2**16
 # Half the FFT lengths in use: quick ones, about a tenth apart, so that a growing map seldom needs
@@ -38,6 +39,7 @@ class Field:
     spacing: float
     coefficients: Floats
     offset: float
+    own_errors: Floats
 
     @classmethod
     def of(
@@ -56,13 +58,17 @@ class Field:
         masses = np.zeros((rows, columns), np.float32)
         _spread(points, *corner, np.float32(1 / spacing), masses)
         sides = (next(side for side in _SIDES if side >= nodes) for nodes in masses.shape)
-        spectrum, offset = _spectrum(*sides, spacing, dof)
-        return cls(corner, spacing, _convolve(masses, spectrum), offset * len(points))
+        spectrum, offset, own_errors = _spectrum(*sides, spacing, dof)
+        return cls(corner, spacing, _convolve(masses, spectrum), offset * len(points), own_errors)
 
-    def push(self, points: Floats, out: Floats) -> Array:
-        """Write the repulsion at `points` (m, 2) to `out`, and return the potential there."""
+    def push(self, points: Floats, out: Floats, *, own: bool) -> Array:
+        """Write the repulsion at `points` (m, 2) to `out`, and return the potential there.
+
+        `own` says that these are the points that made the field.
+        """
+        errors = self.own_errors if own else np.zeros_like(self.own_errors)
         values = np.empty(len(points), np.float32)
-        arrays = (*self.corner, np.float32(1 / self.spacing), self.coefficients)
+        arrays = (*self.corner, np.float32(1 / self.spacing), self.coefficients, errors)
         run_blocks(
             lambda a, b: _read(points[a:b], *arrays, out[a:b], values[a:b]),
             len(points),
@@ -72,7 +78,7 @@ class Field:
 
 
 @lru_cache(maxsize=4)
-def _spectrum(rows: int, columns: int, spacing: float, dof: float) -> tuple[Floats, float]:
+def _spectrum(rows: int, columns: int, spacing: float, dof: float) -> tuple[Floats, float, Floats]:
     """The kernel's spectrum on a mesh of twice this size, over the splines' own response."""
     x, y = np.arange(rows + 1), np.arange(columns + 1)
     values = similarity((x[:, None] ** 2 + y**2) * spacing**2, dof)
@@ -81,7 +87,23 @@ def _spectrum(rows: int, columns: int, spacing: float, dof: float) -> tuple[Floa
     quarter = fft.dctn((values - offset).astype(np.float32), type=1)  # the kernel is even
     quarter *= (3 / (2 + np.cos(np.pi * x / rows)))[:, None] ** 2
     quarter *= (3 / (2 + np.cos(np.pi * y / columns))) ** 2
-    return np.concatenate([quarter, quarter[-2:0:-1]]), offset
+    spectrum = np.concatenate([quarter, quarter[-2:0:-1]])
+    return spectrum, offset, _own_errors(fft.idctn(quarter, type=1)[:4, :4], 1 - offset)
+
+
+def _own_errors(near: Floats, true_value: float) -> Floats:
+    """What a point wrongly reads of itself, by its place in a cell: a value and two slopes.
+
+    Where a map is sparse, this would outweigh all that the point reads of the others.
+    `near` is the mesh's kernel at offsets of 0 to 3 nodes.
+    """
+    t = (np.arange(_PLACES)[:, None] + 0.5) / _PLACES
+    weights = t ** np.arange(4) @ _SPLINE
+    slopes = t ** np.arange(3) * np.arange(1, 4) @ _SPLINE[1:]
+    apart = np.abs(np.arange(4)[:, None] - np.arange(4))[..., None] == np.arange(4)
+    level, slope = (np.einsum("ta,tb,abd->td", read, weights, apart) for read in (weights, slopes))
+    errors = (level @ near @ level.T - true_value, slope @ near @ level.T, level @ near @ slope.T)
+    return np.stack(errors, axis=2).astype(np.float32)
 
 
 def _convolve(masses: Floats, spectrum: Floats) -> Floats:
@@ -141,20 +163,23 @@ def _read(
     bottom: np.float32,
     density: np.float32,
     coefficients: Floats,
+    errors: Floats,
     out: Floats,
     values: Floats,
 ) -> None:
     rows, columns = coefficients.shape
     shares = np.empty(8, np.float32)
     for i in range(len(points)):
-        row, across, across_slopes = _stencil((points[i, 0] - left) * density, rows)
-        column, along, along_slopes = _stencil((points[i, 1] - bottom) * density, columns)
+        x, y = (points[i, 0] - left) * density, (points[i, 1] - bottom) * density
+        row, across, across_slopes = _stencil(x, rows)
+        column, along, along_slopes = _stencil(y, columns)
         store(shares, 0, across)
         store(shares, 4, across_slopes)
         level = slope = along * 0
         for step in range(4):
             line = load4(coefficients, (row + step) * columns + column)
             level, slope = level + line * shares[step], slope + line * shares[4 + step]
-        out[i, 0] = np.float32(-0.5) * density * total(slope * along)
-        out[i, 1] = np.float32(-0.5) * density * total(level * along_slopes)
-        values[i] = total(level * along)
+        u, v = np.uint32(x * _PLACES) % _PLACES, np.uint32(y * _PLACES) % _PLACES
+        values[i] = total(level * along) - errors[u, v, 0]
+        out[i, 0] = np.float32(-0.5) * density * (total(slope * along) - errors[u, v, 1])
+        out[i, 1] = np.float32(-0.5) * density * (total(level * along_slopes) - errors[u, v, 2])

@@ -1,6 +1,6 @@
 """How the kernels hold a map: as (planes, n, 2) float32, so that one load reads two coordinates.
 
-One and two dimensions take one plane, and three take two. Unused coordinates are 0.
+Each plane holds two dimensions. With an odd number of them, the last coordinate is 0.
 """
 
 import numpy as np

@@ -15,9 +15,9 @@ class PrecomputedRows:
     points = None
 
     def __init__(self, distances: Array | csr_array) -> None:
+        self._distances: Array | csr_array | None = _checked(distances)
         if distances.shape[0] != distances.shape[1]:
             raise VicinalError(f"Precomputed distances must be square; got {distances.shape}.")
-        self._distances: Array | csr_array | None = _checked(distances)
         if isinstance(distances, csr_array):
             self.kept = self.inverse = np.arange(distances.shape[0])
         else:

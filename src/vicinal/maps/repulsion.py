@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
 
 from vicinal.arrays import Array, Floats
 from vicinal.errors import VicinalError, require_choice
 from vicinal.maps.mesh import Field
-from vicinal.maps.pairs import push_exactly
+from vicinal.maps.pairs import push_among, push_from
 
 METHODS = ("auto", "exact", "mesh")
 MOST_EXACT = 50_000
@@ -32,19 +35,29 @@ class Repulsion:
             )
         return cls(dimensions, dof, exact or (method == "auto" and count < _FEWEST_FOR_MESH))
 
-    def from_points(
-        self, sources: Floats, spacing: float, border: float = 0.0
-    ) -> Callable[[Floats, Floats], Array]:
-        """A function that writes the push of `sources` on positions and returns their sums of w."""
+    def among(self, positions: Floats, spacing: float, out: Floats) -> float:
+        """Write the points' push on each other to `out`, and return the sum of w over i != j."""
         if self.exact:
-            return lambda positions, out: push_exactly(positions, sources, self.dof, out)
+            return push_among(positions, self.dof, out)
+        sums = self._read(self._field(positions, spacing, 0.0), positions, out, own=True)
+        return float(sums.sum(dtype=np.float64)) - len(sums)
+
+    def from_points(
+        self, sources: Floats, spacing: float, border: float
+    ) -> Callable[[Floats, Floats], Array]:
+        """A function that writes the push of `sources` on other positions, up to `border` outside
+        their bounding box, and returns each position's sum of w.
+        """
+        if self.exact:
+            return lambda positions, out: push_from(sources, positions, self.dof, out)
+        return partial(self._read, self._field(sources, spacing, border), own=False)
+
+    def _field(self, sources: Floats, spacing: float, border: float) -> Field:
         # A heavy tail comes with a narrow peak, and a line of nodes costs next to nothing.
         spacing *= min(1.0, self.dof) ** 0.5 / (4 if self.dimensions == 1 else 1)
-        field = Field.of(sources[0], self.dof, spacing, (border, border * (self.dimensions - 1)))
+        return Field.of(sources[0], self.dof, spacing, (border, border * (self.dimensions - 1)))
 
-        def push(positions: Floats, out: Floats) -> Array:
-            sums = field.push(positions[0], out[0])
-            out[0, :, self.dimensions :] = 0  # rounding must not lift points off their line
-            return sums
-
-        return push
+    def _read(self, field: Field, positions: Floats, out: Floats, *, own: bool) -> Array:
+        sums = field.push(positions[0], out[0], own=own)
+        out[0, :, self.dimensions :] = 0  # rounding must not lift points off their line
+        return sums

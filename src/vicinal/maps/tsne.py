@@ -1,12 +1,11 @@
 """t-SNE (van der Maaten and Hinton, 2008) as an estimator."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
-from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from vicinal.arrays import Floats
@@ -14,16 +13,17 @@ from vicinal.errors import VicinalError, require_count, require_positive
 from vicinal.maps import placing
 from vicinal.maps.affinities import joint_affinities, usable_perplexities
 from vicinal.maps.descent import Descent
-from vicinal.maps.estimator import Callback, NeighborMap, Seed
+from vicinal.maps.estimator import Callback, PlacingMap, Seed
 from vicinal.maps.repulsion import Repulsion
 from vicinal.maps.schedule import DEFAULT_STEPS, Schedule, Step
+from vicinal.neighbors.search import Neighbors
 from vicinal.parallel import threads
 
 _START_SPREAD = 1.0
 _STEPS_AT_GIVEN_RATE = 1000  # the short schedule relies on its own high rate
 
 
-class TSNE(NeighborMap, TransformerMixin):
+class TSNE(PlacingMap):
     """A t-SNE map, with the parameter names of scikit-learn's `TSNE`.
 
     Args:
@@ -35,7 +35,7 @@ class TSNE(NeighborMap, TransformerMixin):
             clusters swell.
         dof: The kernel's degrees of freedom. Below 1, heavier tails split clusters more finely.
         learning_rate: "auto", or a fixed rate on scikit-learn's scale.
-        max_iter: The number of steps: by default 350, or 1,000 with a fixed learning rate.
+        max_iter: The number of steps: by default 300, or 1,000 with a fixed learning rate.
         metric: "euclidean", "cosine", or "precomputed" for a square matrix of distances, a sparse
             neighbour graph, or the result of `vicinal.knn`.
         init: "pca", "spectral", "random", or positions (n, n_components). "auto" is "pca" for
@@ -90,16 +90,6 @@ class TSNE(NeighborMap, TransformerMixin):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def transform(self, X: Any) -> Floats:
-        """Place the rows of `X` (m, d) in the fitted map, which does not move."""
-        return self._transform(
-            X,
-            placing.NEIGHBORS,
-            lambda near, fitted: placing.place(
-                near, fitted, self._descent.repulsion, self.exaggeration
-            ),
-        )
-
     def resume(self, steps: int | None = None) -> Self:
         """Finish a fit that the callback stopped or, given `steps`, refine the map further.
 
@@ -145,7 +135,7 @@ class TSNE(NeighborMap, TransformerMixin):
         return Schedule(self.early_exaggeration, self.exaggeration, rate)
 
     def _fit(self) -> Floats:
-        count, self.n_iter_ = len(self._rows.kept), 0
+        count = len(self._rows.kept)
         self._steps = []
         affinities, start = csr_array((1, 1)), np.zeros((1, self.n_components))
         if count > 1:
@@ -162,3 +152,10 @@ class TSNE(NeighborMap, TransformerMixin):
     def _descend(self) -> Floats:
         steps = self._steps[self.n_iter_ :] if len(self._rows.kept) > 1 else []
         return self._follow(self._descent.take(steps), len(steps), self._descent.coordinates)
+
+    @property
+    def _placing_neighbors(self) -> int:
+        return placing.NEIGHBORS
+
+    def _place(self, neighbors: Neighbors, fitted: Floats) -> Floats:
+        return placing.place(neighbors, fitted, self._descent.repulsion, self.exaggeration)

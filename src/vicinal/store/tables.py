@@ -4,7 +4,7 @@ Vectors are filed under the digest of what they were made from, and items point 
 commit leaves a whole collection: an item is in it exactly when its digest has a vector.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
@@ -86,10 +86,12 @@ class Store:
             start += len(batch)
         return vectors
 
-    def thumbnails(self, space: Space, digests: pa.ChunkedArray) -> Iterator[bytes]:
+    def thumbnail_reader(
+        self, space: Space, digests: pa.ChunkedArray
+    ) -> Callable[[Sequence[int]], list[bytes]]:
+        """A function from places in `digests` to their JPEGs."""
         table, places = self._find(space, digests)
-        for start in range(0, len(places), 4096):
-            yield from table.take(places[start : start + 4096], ["thumbnail"])[0].to_pylist()
+        return lambda rows: table.take(places[list(rows)], ["thumbnail"])[0].to_pylist()
 
     def forget_all_but(self, space: Space, digests: pa.ChunkedArray) -> None:
         table = self._open(self._space_path(space))
