@@ -153,7 +153,9 @@ def test_new_points_join_their_kind_and_move_nothing(placing, digits, dimensions
     before = fitted.embedding_.copy()
     placed = pickle.loads(pickle.dumps(fitted)).transform(vectors[1::2])
     beside = cdist(placed, before).argmin(axis=1)
-    assert (labels[::2][beside] == labels[1::2]).mean() > 0.93
+    assert (labels[::2][beside] == labels[1::2]).mean() > label_agreement(
+        before, labels[::2]
+    ) - 0.05
     assert np.median(cdist(placed, before).min(axis=1)) > 0
     for row in (0, 17, 500):
         np.testing.assert_array_equal(fitted.transform(vectors[1::2][[row]])[0], placed[row])

@@ -79,8 +79,8 @@ def test_a_fixed_rate_and_step_count_are_honoured(digits):
         label_agreement(TSNE(learning_rate=200, random_state=0).fit_transform(vectors), labels)
         > 0.95
     )
-    start = np.random.default_rng(0).normal(size=(500, 2))
-    still = TSNE(learning_rate=1e-6, max_iter=7, init=start).fit(vectors)
+    start = np.random.default_rng(0).normal(size=(500, 2)) * 20
+    still = TSNE(learning_rate=1e-6, max_iter=7, early_exaggeration=1, init=start).fit(vectors)
     assert still.n_iter_ == 7
     np.testing.assert_allclose(still.embedding_, start - np.median(start, axis=0), atol=0.02)
 

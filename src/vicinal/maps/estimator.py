@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, TransformerTags, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from vicinal.arrays import Array, Floats
+from vicinal.arrays import Array, Floats, as_matrix
 from vicinal.errors import VicinalError, require_choice, require_count
 from vicinal.maps import start
 from vicinal.maps.precomputed import PrecomputedRows, neighbor_matrix
@@ -85,16 +85,21 @@ class NeighborMap(ClassNamePrefixFeaturesOutMixin, BaseEstimator):
                 raise VicinalError('A neighbour graph needs metric="precomputed".')
             X = neighbor_matrix(X, len(X.indices) if reset else self.n_features_in_)
         try:
-            X = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
+            given, X = X, check_array(X, accept_sparse="csr", ensure_all_finite=False)
+            X = csr_array(X) if issparse(X) else as_matrix(X, "X")
+            validate_data(self, given, reset=reset, skip_check_array=True)
         except ValueError as error:
             raise VicinalError(str(error)) from None
-        return csr_array(X) if issparse(X) else X
+        return X
 
-    def _start(self, graph: csr_array, spread: float) -> Array:
+    def _start(self, graph: csr_array, spread: float, widest: float | None = None) -> Array:
+        """A start of the given `spread`. The user's own is only shrunk, to `widest` if given."""
         rows, shape = self._rows, (len(self._rows.kept), self.n_components)
         noise = np.random.default_rng(self._seed).standard_normal(shape)
         if not isinstance(self.init, str):
-            given = start.given_start(self.init, (len(rows.inverse), shape[1]))[rows.kept]
+            given = start.given_start(self.init, (len(rows.inverse), shape[1]), widest or spread)[
+                rows.kept
+            ]
             # Points that start at one spot, or on one line, would stay there.
             return given + noise * 1e-5 * (given.std() or 1)
         if self.init == "random":
@@ -123,8 +128,6 @@ class NeighborMap(ClassNamePrefixFeaturesOutMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
-        if hasattr(self, "transform"):
-            tags.transformer_tags = TransformerTags(preserves_dtype=["float32"])
         return tags
 
 
@@ -147,6 +150,11 @@ class PlacingMap(TransformerMixin, NeighborMap):
             if new.any() and len(fitted) > 1:
                 placed[new] = self._place(Neighbors(*(part[new] for part in neighbors)), fitted)
         return placed
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags(preserves_dtype=["float32"])
+        return tags
 
     @property
     def _placing_neighbors(self) -> int:

@@ -36,7 +36,7 @@ def push_among(positions: Floats, dof: float, out: Floats) -> float:
     run([partial(push, reactions[first], tasks, first, count) for first in range(tasks)])
     for axis, reaction in enumerate(reactions.sum(axis=0)):
         out[axis // 2, :, axis % 2] -= reaction[:count]
-    return float(sums.sum(dtype=np.float64)) - count
+    return float(sums.sum(dtype=np.float64) - count)
 
 
 def _columns(points: Floats) -> Floats:

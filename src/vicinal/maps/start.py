@@ -52,14 +52,13 @@ def spectral_start(graph: csr_array, dimensions: int) -> Array:
     return _standardised(modes[:, np.argsort(-values)] * scale[:, None], dimensions)
 
 
-def given_start(start: ArrayLike, shape: tuple[int, int]) -> Array:
-    """The user's start, centred, and shrunk only if it is larger than any finished map."""
+def given_start(start: ArrayLike, shape: tuple[int, int], spread: float) -> Array:
+    """The user's start, centred, and shrunk if its standard deviation is above `spread`."""
     given = as_matrix(start, "init").astype(np.float64)
     if given.shape != shape:
         raise VicinalError(f"init must have the shape {shape}; got {given.shape}.")
     given -= np.median(given, axis=0)
-    largest = 100 + 2 * len(given) ** 0.5
-    given *= largest / max(largest, float(np.abs(given).max()))
+    given *= spread / max(spread, float(given.std(axis=0).max()))
     return given
 
 

@@ -143,7 +143,11 @@ class TSNE(PlacingMap):
             neighbors = self._rows.neighbors(max(3, int(3 * max(wanted))))
             affinities = joint_affinities(neighbors, usable_perplexities(wanted, neighbors))
             del neighbors
-            start = self._start(affinities, _START_SPREAD)
+            # Without an exaggerated phase, a given start may be as wide as a finished map.
+            refining = self.early_exaggeration <= self.exaggeration
+            start = self._start(
+                affinities, _START_SPREAD, 30 + count**0.5 / 4 if refining else None
+            )
             usual = DEFAULT_STEPS if self.learning_rate == "auto" else _STEPS_AT_GIVEN_RATE
             self._steps = self._schedule().steps(self.max_iter or usual)
         self._descent = Descent(affinities, start, self._repulsion(count), self._seed)
