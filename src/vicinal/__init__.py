@@ -4,27 +4,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from vicinal.collection import Collection, embed
-    from vicinal.errors import VicinalError
-    from vicinal.maps.sne import SNE
-    from vicinal.maps.tsne import TSNE
-    from vicinal.maps.umap import UMAP
-    from vicinal.neighbors import Neighbors, knn
-    from vicinal.render.plot import plot
+    from vicinal.collection import Collection as Collection
+    from vicinal.collection import embed as embed
+    from vicinal.encoders.protocol import Encoder as Encoder
+    from vicinal.encoders.pytorch.module import TorchEncoder as TorchEncoder
+    from vicinal.errors import VicinalError as VicinalError
+    from vicinal.maps.sne import SNE as SNE
+    from vicinal.maps.tsne import TSNE as TSNE
+    from vicinal.maps.umap import UMAP as UMAP
+    from vicinal.neighbors import Neighbors as Neighbors
+    from vicinal.neighbors import knn as knn
+    from vicinal.render.plot import plot as plot
+    from vicinal.transforms.estimators import L2 as L2
+    from vicinal.transforms.estimators import PCA as PCA
+    from vicinal.transforms.estimators import BinaryCodes as BinaryCodes
+    from vicinal.transforms.estimators import Centering as Centering
+    from vicinal.transforms.estimators import SignedPower as SignedPower
+    from vicinal.transforms.estimators import Whitening as Whitening
 
 # Each name loads on first use, so that a program pays only for what it needs.
-_HOMES = {
-    "Collection": "collection",
-    "Neighbors": "neighbors",
-    "SNE": "maps.sne",
-    "TSNE": "maps.tsne",
-    "UMAP": "maps.umap",
-    "VicinalError": "errors",
-    "embed": "collection",
-    "knn": "neighbors",
-    "plot": "render.plot",
+_NAMES = {
+    "collection": ("Collection", "embed"),
+    "encoders.protocol": ("Encoder",),
+    "encoders.pytorch.module": ("TorchEncoder",),
+    "errors": ("VicinalError",),
+    "maps.sne": ("SNE",),
+    "maps.tsne": ("TSNE",),
+    "maps.umap": ("UMAP",),
+    "neighbors": ("Neighbors", "knn"),
+    "render.plot": ("plot",),
+    "transforms.estimators": ("BinaryCodes", "Centering", "L2", "PCA", "SignedPower", "Whitening"),
 }
-__all__ = ["SNE", "TSNE", "UMAP", "Collection", "Neighbors", "VicinalError", "embed", "knn", "plot"]
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __version__ = "0.1.0"
 
 
@@ -35,4 +46,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [name for name in _HOMES if name != "TorchEncoder"]  # tools get each name listed

@@ -53,3 +53,9 @@ def unit_rows(matrix: Array) -> Floats:
         lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
         unit[start : start + step] = block / np.maximum(lengths, 1e-300)[:, None]
     return unit
+
+
+def signed_power(values: Array, exponent: float = 0.5) -> Array:
+    """Damps the few large values that would otherwise decide every comparison."""
+    result: Array = np.sign(values * np.float32(1)) * np.abs(values * np.float32(1)) ** exponent
+    return result

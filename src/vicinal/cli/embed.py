@@ -1,5 +1,5 @@
 from vicinal.cli.options import DEFAULTS, Json, SourceOptions, SourcePath, print_json
-from vicinal.encoders.catalogue import MODELS
+from vicinal.encoders.catalogue import MODELS, BuiltIn
 from vicinal.progress import printable
 
 
@@ -16,7 +16,11 @@ def embed(
         print(printable(f"  {skipped.id}: {skipped.reason}"))
 
 
+def _described(name: str, model: BuiltIn) -> str:
+    size = f"{model.megabytes:,} MB" if model.megabytes else "no download"
+    return f"{name} ({size}, {model.dimensions} dimensions)\n    {model.good_for}"
+
+
 embed.__doc__ = "Embed whatever is new or changed.\n\nBuilt-in models:\n\n" + "\n".join(
-    f"{name} ({model.megabytes} MB, {model.dimensions} dimensions)\n    {model.good_for}"
-    for name, model in MODELS.items()
+    _described(name, model) for name, model in MODELS.items()
 )

@@ -1,26 +1,23 @@
 """`Collection`: the embedded items of one source, with each command as a method."""
 
 import os
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from vicinal.arrays import Array
+from vicinal.arrays import Array, as_matrix, unit_rows
 from vicinal.collection import exporting
 from vicinal.collection.map import Map
 from vicinal.collection.queries import query_vector
 from vicinal.collection.results import Hit, Hits, SyncReport
-from vicinal.collection.view import View
-from vicinal.encoders.opening import open_encoder
+from vicinal.collection.view import View, scores
 from vicinal.encoders.protocol import Encoder
 from vicinal.errors import VicinalError, require_count, require_suffix
 from vicinal.render.browser import show
-from vicinal.store.manifest import Space
-from vicinal.store.tables import Store
 
 
 class Collection:
@@ -32,18 +29,9 @@ class Collection:
         report: What the sync that opened it added, removed and skipped.
     """
 
-    def __init__(
-        self,
-        store: Store,
-        space: Space,
-        source: Path | None,
-        encoder: Encoder | None,
-        report: SyncReport | None,
-    ) -> None:
-        self.space, self.folder = space, store.folder
-        self._view = View(store, space, source)
-        self._given_encoder = encoder
-        self.report = report or SyncReport(0, len(self), 0, self._view.skipped, 0)
+    def __init__(self, view: View, encoder: Callable[[], Encoder], report: SyncReport) -> None:
+        self.space, self.folder, self.report = view.space, view.store.folder, report
+        self._view, self._encoder = view, cache(encoder)
 
     def __len__(self) -> int:
         return len(self._view.items)
@@ -67,6 +55,12 @@ class Collection:
         """The raw vectors (n, d), read-only."""
         return self._view.vectors
 
+    @property
+    def transformed(self) -> Array:
+        """The vectors after the space's transform, as searches and maps use them."""
+        plain = self.space.transform == "l2"
+        return unit_rows(self.vectors) if plain else self._view.points.copy()
+
     def search(self, query: Any = None, k: int = 10, *, id: str | int | None = None) -> Hits:
         """The `k` items most like an image (a file or a PIL image), words, or a vector.
 
@@ -77,16 +71,28 @@ class Collection:
         require_count("k", k)
         if (query is None) == (id is None):
             raise VicinalError("Give either a query or an id to search by.")
-        own = None if id is None else self._view.row_of(str(id))
-        if own is None:
-            vector = query_vector(query, self.space, lambda: self._encoder)
+        view, metric = self._view, self.space.metric
+        own = None if id is None else view.row_of(str(id))
+        if own is not None:
+            points, point = view.points, view.points[own, None]
         else:
-            vector = self.vectors[own]
-        rows, distances = knn(self.vectors, k + 1, vector[None], self.space.metric)
+            kind, vector = query_vector(query, self.space, self._encoder)
+            point = as_matrix(vector[None], "the query")
+            if point.shape[1] != self.vectors.shape[1]:
+                raise VicinalError(
+                    f"The query has {point.shape[1]} numbers, and the items' raw vectors "
+                    f"{self.vectors.shape[1]}. Both must come from one space."
+                )
+            # A transform fitted to pictures tears them away from the words that describe them.
+            if kind == "text" or kind not in ("vector", self.space.input):
+                points, metric = view.vectors, "cosine"
+            else:
+                points, point = view.points, view.transformed(point)
+        rows, distances = knn(points, k + 1, point, metric)
         places = np.flatnonzero(rows[0] != own)[:k]
         found = self._view.items.take(rows[0, places])
-        scores = self._view.scores(distances[0, places]).tolist()
-        return Hits(tuple(map(Hit, found["id"].to_pylist(), scores, found["label"].to_pylist())))
+        figures = scores(distances[0, places], metric).tolist()
+        return Hits(tuple(map(Hit, found["id"].to_pylist(), figures, found["label"].to_pylist())))
 
     def map(
         self,
@@ -115,7 +121,7 @@ class Collection:
             n_neighbors=n_neighbors,
             min_dist=min_dist,
         )
-        return Map(draw(self.vectors, self.space.metric), METHODS[method].title, self._view)
+        return Map(draw(self._view.points, self.space.metric), METHODS[method].title, self._view)
 
     def explore(self, output: str | os.PathLike[str] | None = None, *, seed: int = 0) -> Path:
         """Write the explorer's page to `output` or, without one, open it in the browser."""
@@ -133,15 +139,3 @@ class Collection:
     def to_arrow(self) -> pa.Table:
         """The columns id, vector, label and the metadata, with the space in the schema."""
         return exporting.vector_table(self._view)
-
-    @cached_property
-    def _encoder(self) -> Encoder:
-        space = self.space
-        encoder = self._given_encoder or open_encoder(space.model, space.revision)
-        theirs = (encoder.name, encoder.revision, encoder.preprocessing)
-        if theirs != (ours := (space.model, space.revision, space.preprocessing)):
-            raise VicinalError(
-                f"The items were embedded by {ours}, and the query would be by {theirs}. "
-                "Embed the source again."
-            )
-        return encoder

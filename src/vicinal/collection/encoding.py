@@ -52,16 +52,16 @@ def _texts(contents: Texts, rows: Array, encoder: Encoder) -> Encoded:
 
 
 def _images(contents: Images, rows: Array, digests: pa.Array, encoder: Encoder) -> Encoded:
-    from vicinal.sources.decoding import THUMBNAIL_SIDE, decode, thumbnail
+    from vicinal.sources.decoding import THUMBNAIL_SIDE, thumbnail
 
     images, failures = {}, {}
     side = encoder.image_side and max(encoder.image_side, THUMBNAIL_SIDE)
     for row in rows.tolist():
         try:
-            picture, digest = contents.read(row)
+            image, digest = contents.load(row, side)
             if digest != digests[row].as_py():
                 raise UnreadableItem("it changed while it was being read")
-            images[row] = decode(picture, side)
+            images[row] = image
         except UnreadableItem as error:
             failures[row] = str(error)
     if not images:

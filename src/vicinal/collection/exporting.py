@@ -64,13 +64,20 @@ def write_matrix(view: View, matrix: Array, path: Path) -> None:
         write_table(view, view.items.select(["id", "label"]), path.with_suffix(".ids.csv"))
 
 
+def _is_plot(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"Software\0Vicinal" in file.read(256)
+
+
 @contextmanager
 def creating(view: View, path: Path) -> Iterator[Path]:
     """As `replacing`, but never in the place of a file of the source."""
-    source = view.source
-    if source and source.exists() and path.exists():
-        picture = path.suffix.lower() in IMAGE_SUFFIXES and path.resolve().is_relative_to(source)
-        if picture or path.samefile(source):
+    for source in filter(None, view.inputs if path.exists() else ()):
+        # A table's pictures may lie anywhere below its folder.
+        tabled = view.space.input == "image" and source.is_file()
+        below = path.resolve().is_relative_to(source.parent if tabled else source)
+        picture = below and path.suffix.lower() in IMAGE_SUFFIXES and not _is_plot(path)
+        if picture or (source.exists() and path.samefile(source)):
             raise VicinalError(f"{path} is part of the source. Choose another name for the output.")
     with replacing(path) as temporary:
         yield temporary

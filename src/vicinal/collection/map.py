@@ -10,7 +10,7 @@ import pyarrow as pa
 from vicinal.arrays import Floats
 from vicinal.collection import exporting
 from vicinal.collection.results import Tabular
-from vicinal.collection.view import View
+from vicinal.collection.view import View, scores
 from vicinal.outputs import EXPORT_SUFFIXES, require_map_output
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Map(Tabular):
 
         view, space = self._view, self._view.space
         exact = len(view.items) <= _MOST_FOR_EXACT_NEIGHBORS
-        rows, distances = knn(view.vectors, _SHOWN_NEIGHBORS, metric=space.metric, exact=exact)
+        rows, distances = knn(view.points, _SHOWN_NEIGHBORS, metric=space.metric, exact=exact)
         made_by = Path(space.model).name or f"{view.vectors.shape[1]} dimensions"
         page = Page(
             title=view.title,
@@ -77,7 +77,7 @@ class Map(Tabular):
             texts=view.items[space.column].to_pylist() if space.input == "text" else None,
             positions=self.positions,
             neighbors=rows,
-            scores=view.scores(distances),
+            scores=scores(distances, space.metric),
             exact=exact,
             thumbnails=view.thumbnails() if space.input == "image" else None,
         )

@@ -1,4 +1,4 @@
-"""`vicinal.embed`: finds a source's collection, settles on a space, and syncs it."""
+"""`vicinal.embed`: finds a source's collection, and brings it up to date."""
 
 import os
 import shutil
@@ -9,41 +9,62 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from vicinal.arrays import as_matrix
 from vicinal.collection.collection import Collection
-from vicinal.collection.sync import sync
-from vicinal.encoders.catalogue import DEFAULTS
-from vicinal.encoders.opening import full_name, open_encoder
+from vicinal.collection.spaces import ModelChoice
+from vicinal.collection.updating import Request, reopen, update
 from vicinal.encoders.protocol import Encoder
-from vicinal.errors import VicinalError, require_choice
-from vicinal.progress import notice
-from vicinal.sources.contents import Vectors
-from vicinal.sources.reading import read_source
-from vicinal.sources.source import Source
+from vicinal.errors import VicinalError, require_choice, require_count
+from vicinal.sources.options import Reading
+from vicinal.sources.reading import is_table, read_source
 from vicinal.store.location import default_folder, is_collection
-from vicinal.store.manifest import Manifest, Space
+from vicinal.store.manifest import Manifest
 from vicinal.store.tables import Store
-
-PathLike = str | os.PathLike[str]
-_METRICS = ("cosine", "euclidean")
-_LISTED = 10
+from vicinal.transforms.chain import Chain
 
 
 def embed(
     source: Any,
     *,
-    model: str | Encoder | None = None,
+    model: str | Encoder | Callable[..., Any] | None = None,
+    text: str | None = None,
+    image: str | None = None,
+    vector: str | None = None,
+    label: str | None = None,
+    metadata: Any = None,
+    box: str | None = None,
+    grid: int | None = None,
+    jitter: int | None = None,
+    layer: str | None = None,
+    pooling: str | None = None,
+    transform: str | None = None,
+    fit_on: Any = None,
     metric: str | None = None,
-    collection: PathLike | None = None,
+    collection: str | os.PathLike[str] | None = None,
 ) -> Collection:
     """Embed whatever is new or changed in `source`, and return its collection.
 
+    The collection remembers each choice, so later calls need only the source.
+
     Args:
-        source: A folder of images, a `.npy` matrix, an array, or a collection's folder.
-        model: A built-in model, a name on the Hugging Face hub, or a model's folder. By default,
-            the one last used with this source.
-        metric: "cosine" or "euclidean". The space remembers it. At first it is cosine for a
-            model's vectors and euclidean for your own.
+        source: The path of a folder of images, a table (CSV, TSV, JSON Lines, Parquet), a `.npy`
+            matrix or a collection; or a data frame, an array, or a list of paths, texts or images.
+        model: A built-in model, a name on the Hugging Face hub, a model's folder, an `Encoder`, a
+            PyTorch module, or a function from a list of images or texts to their vectors.
+        text: The table's column of texts. Without `text`, `image` or `vector`, the table must
+            have only one thing to embed.
+        image: The table's column of image paths or bytes.
+        vector: The table's column of vectors, or its numeric columns: "a,b", "v*" or "v0..v9".
+        label: The column of labels, in the table or the metadata.
+        metadata: A table or data frame of further columns, joined by id or by row.
+        box: Embed a part of each row's image: columns such as "x,y,width,height".
+        grid: Make each image into overlapping patches, at 1 to 4 scales.
+        jitter: Average each image with this many cropped and mirrored copies.
+        layer: The name of the model's layer to read. This needs the extra `[torch]`.
+        pooling: "cls", "avg", "max" or "gem". This needs the extra `[torch]`.
+        transform: Steps applied on top of the raw vectors, such as "whiten:128", or "none".
+        fit_on: Another source, from which the transform and a model's vocabulary are learned.
+        metric: "cosine" or "euclidean". At first it is cosine for a model's vectors, and
+            euclidean for your own.
         collection: The folder to keep the collection in. By default, a file's or folder's
             collection is in your data folder, and that of data in memory is temporary.
 
@@ -51,97 +72,43 @@ def embed(
     3
     """
     if metric is not None:
-        require_choice("metric", metric, _METRICS)
-    path = Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else None
+        require_choice("metric", metric, ("cosine", "euclidean"))
+    for name, count in (("grid", grid), ("jitter", jitter)):
+        require_count(name, count or 0, least=0)
+    if isinstance(metadata, str | os.PathLike) and metadata:
+        metadata = str(_resolved(metadata))
+    reading = Reading(text, image, vector, label, box, grid, metadata)
+    chain = None if transform is None else Chain.parse(transform)
+    request = Request(ModelChoice(model, layer, pooling, jitter), metric, chain, None)
+    source = _resolved(source)
+    path = source if isinstance(source, Path) else None
+
     if path and is_collection(path):
-        if collection is not None:
-            raise VicinalError(f"{path} is a collection already, so it takes no other.")
-        return _reopen(Store(path), model, metric)
-    items = read_source(path or source)
-    if collection is not None or path:
-        folder = default_folder(path) if collection is None and path else Path(collection or "")
-        return _update(Store(folder.expanduser().resolve()), path, items, model, metric)
-    store = Store(Path(tempfile.mkdtemp(prefix="vicinal-")))
-    weakref.finalize(store, shutil.rmtree, store.folder, ignore_errors=True)
-    return _update(store, None, items, model, metric)
-
-
-def _update(
-    store: Store, path: Path | None, source: Source, model: str | Encoder | None, metric: str | None
-) -> Collection:
-    origin = str(path) if path else None
-    with store.writing() as manifest:
-        if manifest.spaces and manifest.source != origin:
+        if collection is not None or any(value is not None for value in vars(reading).values()):
             raise VicinalError(
-                f"The collection in {store.folder} belongs to "
-                f"{manifest.source or 'data in memory'}. Give this source a folder of its own."
+                f"{path} is a collection, so nothing is read. Give its source instead."
             )
-        space, encoder = _choose_space(manifest, source, model)
-        space = replace(space, metric=metric or manifest.spaces.get(space.key, space).metric)
-        if isinstance(source.contents, Vectors) and space.metric == "cosine":
-            as_matrix(source.contents.values, "the vectors", allow_zero_rows=False)
-        others = [
-            other
-            for other in manifest.spaces.values()
-            if other.key != space.key and (other.input, other.column) == (space.input, space.column)
-        ]
-        # Until the new space is complete, the one in use stays in use.
-        usable = manifest.active and len(store.digests(manifest.spaces[manifest.active])) > 0
-        spaces = manifest.spaces | {space.key: space}
-        during = Manifest(origin, spaces, manifest.active if usable else space.key)
-        if during != manifest:
-            during.write(store.folder)
-        report = sync(store, source, space, encoder, others)
-        if during.active != space.key:
-            replace(during, active=space.key).write(store.folder)
-    for skipped in report.skipped[:_LISTED]:
-        notice(f"Skipped {skipped.id}: {skipped.reason}")
-    if len(report.skipped) > _LISTED:
-        notice(f"Skipped {len(report.skipped) - _LISTED:,} more; `vicinal embed` lists them all.")
-    return Collection(store, space, path, encoder, report)
-
-
-def _choose_space(
-    manifest: Manifest, source: Source, model: str | Encoder | None
-) -> tuple[Space, Encoder | None]:
-    kind = source.contents.kind
-    if isinstance(source.contents, Vectors):
-        if model is not None:
-            raise VicinalError("These are vectors already, so they take no model.")
-        form = f"{source.contents.values.shape[1]} x {source.contents.dtype}"
-        return Space(kind, source.column, "", "", form, "euclidean"), None
-    if model is None or isinstance(model, str):
-        earlier = _stored_space(
-            manifest, model, lambda s: (s.input, s.column) == (kind, source.column)
-        )
-        if earlier:
-            encoder = open_encoder(earlier.model, earlier.revision)
-        else:
-            encoder = open_encoder(model or DEFAULTS[kind])
+        return reopen(Store(path), _with_held_out(request, fit_on, Reading()))
+    if collection is not None:
+        store = Store(_resolved(collection))
+    elif path:
+        store = Store(default_folder(path))
     else:
-        encoder = model
-    if kind not in encoder.inputs:
-        raise VicinalError(f"{encoder.name} does not read {kind}s. Try {DEFAULTS[kind]}.")
-    made_by = (encoder.name, encoder.revision, encoder.preprocessing)
-    return Space(kind, source.column, *made_by, "cosine"), encoder
+        store = Store(Path(tempfile.mkdtemp(prefix="vicinal-")))
+        weakref.finalize(store, shutil.rmtree, store.folder, ignore_errors=True)
+    reading = reading.over(Manifest.read(store.folder).reading)
+    items = read_source(source, reading)
+    return update(store, path, reading, items, _with_held_out(request, fit_on, reading))
 
 
-def _stored_space(
-    manifest: Manifest, model: str | None, fits: Callable[[Space], bool]
-) -> Space | None:
-    """The space in use if it fits and is of `model`, or else the newest that does and is."""
-    spaces = sorted(manifest.spaces.values(), key=lambda space: space.key == manifest.active)
-    name = model and full_name(model)
-    return next((s for s in reversed(spaces) if fits(s) and name in (None, s.model)), None)
+def _resolved(source: Any) -> Any:
+    return Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else source
 
 
-def _reopen(store: Store, model: str | Encoder | None, metric: str | None) -> Collection:
-    manifest = Manifest.read(store.folder)
-    name = model if model is None or isinstance(model, str) else model.name
-    space = _stored_space(manifest, name, lambda _: True)
-    if space is None:
-        held = "; ".join(map(str, manifest.spaces.values()))
-        raise VicinalError(f"This collection holds {held}. To add {name}, embed its source again.")
-    source = Path(manifest.source) if manifest.source else None
-    encoder = None if isinstance(model, str) else model
-    return Collection(store, replace(space, metric=metric or space.metric), source, encoder, None)
+def _with_held_out(request: Request, fit_on: Any, reading: Reading) -> Request:
+    if fit_on is None:
+        return request
+    fit_on = _resolved(fit_on)
+    # A held-out table is read by the same columns as the source.
+    same = Reading(reading.text, reading.image, reading.vector) if is_table(fit_on) else Reading()
+    return replace(request, held_out=read_source(fit_on, same))

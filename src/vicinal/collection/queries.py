@@ -16,12 +16,13 @@ from vicinal.sources.folder import IMAGE_SUFFIXES
 from vicinal.store.manifest import Space
 
 
-def query_vector(query: Any, space: Space, encoder: Callable[[], Encoder]) -> Array:
+def query_vector(query: Any, space: Space, encoder: Callable[[], Encoder]) -> tuple[str, Array]:
+    """What kind of query this is, "image", "text" or "vector", and its raw vector."""
     if not isinstance(query, str | os.PathLike | Image):
         vector = np.asarray(query)
         if vector.ndim == 0 or vector.size != vector.shape[-1]:
             raise VicinalError(f"A query must be an image, words or one vector; got {query!r:.80}.")
-        return vector.reshape(-1)
+        return "vector", vector.reshape(-1)
     if not space.model:
         raise VicinalError(
             "These are given vectors, with no model to read a query. Search by an item's id "
@@ -36,7 +37,9 @@ def query_vector(query: Any, space: Space, encoder: Callable[[], Encoder]) -> Ar
                 f"{query!r} is not an image file, and {model.name} does not read words. "
                 "To search by words, use the model siglip."
             )
-        return np.ravel(model.encode_texts([query], query=True))
+        return "text", np.ravel(model.encode_texts([query], query=True))
+    if "image" not in model.inputs:
+        raise VicinalError(f"{model.name} does not read images.")
     from vicinal.sources.decoding import decode
 
     try:
@@ -44,7 +47,7 @@ def query_vector(query: Any, space: Space, encoder: Callable[[], Encoder]) -> Ar
         image = decode(picture, model.image_side)
     except UnreadableItem as error:
         raise VicinalError(f"The query image {query} cannot be read: {error}.") from None
-    return np.ravel(model.encode_images([image]))
+    return "image", np.ravel(model.encode_images([image]))
 
 
 def _names_image(query: str) -> bool:

@@ -12,7 +12,7 @@ from vicinal.collection.encoding import Encoded, encode
 from vicinal.collection.results import Skipped, SyncReport
 from vicinal.encoders.protocol import Encoder
 from vicinal.errors import UnreadableItem, VicinalError
-from vicinal.parallel import core_count, stream
+from vicinal.parallel import core_count, stream, threads
 from vicinal.progress import progress
 from vicinal.sources.contents import Images, Unreachable
 from vicinal.sources.source import Source
@@ -127,7 +127,7 @@ def _encode_into(
 
     due, size = time.monotonic() + COMMIT_SECONDS, 0
     try:
-        with progress("Embedding", len(rows)) as advance:
+        with threads(), progress("Embedding", len(rows)) as advance:
             for part in encode(source.contents, rows, digests, encoder):
                 pending.append(part)
                 failures |= part.failures

@@ -11,16 +11,20 @@ import pyarrow.compute as pc
 from vicinal.arrays import Array
 from vicinal.collection.results import Skipped
 from vicinal.errors import VicinalError
+from vicinal.store.fitted import load_arrays
 from vicinal.store.manifest import Space
 from vicinal.store.tables import Store
+from vicinal.transforms.chain import Chain
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 
 class View:
-    def __init__(self, store: Store, space: Space, source: Path | None) -> None:
-        self.store, self.space, self.source = store, space, source
+    def __init__(self, store: Store, space: Space, inputs: Sequence[Path | None]) -> None:
+        """`inputs` are the source's path and then its metadata's, where there are such."""
+        self.store, self.space, self.inputs = store, space, inputs
+        self._learned = load_arrays(store.folder, space.fitted)
         listed, stored = store.items(space), store.digests(space)
         if listed is None or len(stored) == 0:
             raise VicinalError(f"{store.folder} holds no vectors yet. Embed its source again.")
@@ -38,10 +42,11 @@ class View:
 
     @property
     def title(self) -> str:
-        if self.source is None:
+        source = self.inputs[0]
+        if source is None:
             return "Vicinal"
-        vague = self.source.stem.lower() in ("images", "img", "data", "train", "test", "vectors")
-        title = "/".join(self.source.parts[-2 if vague else -1 :])
+        vague = source.stem.lower() in ("images", "img", "data", "train", "test", "vectors")
+        title = "/".join(source.parts[-2 if vague else -1 :])
         return title.encode(errors="replace").decode()
 
     @cached_property
@@ -49,6 +54,16 @@ class View:
         vectors = self.store.vectors(self.space, self._digests)
         vectors.flags.writeable = False
         return vectors
+
+    @cached_property
+    def points(self) -> Array:
+        """The vectors that commands compare: the raw ones after the space's transform."""
+        return self.transformed(self.vectors)
+
+    def transformed(self, vectors: Array) -> Array:
+        if (self.space.transform, self.space.metric) == ("l2", "cosine"):
+            return vectors  # the cosine takes no notice of length
+        return Chain.parse(self.space.transform).apply(vectors, self._learned)
 
     def thumbnails(self) -> Iterator[bytes]:
         rows = range(len(self.items))
@@ -73,6 +88,7 @@ class View:
             raise VicinalError(f"No item has the id {id!r}. Ids here look like {example!r}.")
         return row
 
-    def scores(self, distances: Array) -> Array:
-        """Higher is better, under either metric."""
-        return (1 if self.space.metric == "cosine" else 0) - distances
+
+def scores(distances: Array, metric: str) -> Array:
+    """Higher is better, under either metric."""
+    return (1 if metric == "cosine" else 0) - distances

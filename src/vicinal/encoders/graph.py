@@ -59,7 +59,10 @@ class _Builder:
         x = self._pool(self._norm(x, tower.exit_norm))
         if tower.projection:
             x = self._linear(x, *self.weights.linear(tower.projection))
-        return openvino().Model([ops.reshape(x, _ints(0, -1), True)], self.inputs)
+        x = ops.reshape(x, _ints(0, -1), True)
+        if tower.unit_length:
+            x = ops.normalize_l2(x, _ints(1), 1e-12, "max")
+        return openvino().Model([x], self.inputs)
 
     def _patches(self, entry: Patches) -> Node:
         kernel = self.weights[f"{entry.projection}.weight"]
@@ -80,11 +83,11 @@ class _Builder:
         x = self._linear(x, kernel.reshape(width, -1), bias)
         positions = self.weights[entry.positions].reshape(-1, width)
         if entry.class_token is None:
-            return x + _constant(resized_grid(positions, side)[None])
+            return x + _constant(resized_grid(positions, side, entry.smooth_positions)[None])
         leading = [self.weights[entry.class_token].reshape(1, width) + positions[:1]]
         if entry.registers:
             leading.append(self.weights[entry.registers].reshape(-1, width))
-        x = x + _constant(resized_grid(positions[1:], side)[None])
+        x = x + _constant(resized_grid(positions[1:], side, entry.smooth_positions)[None])
         return ops.concat([_constant(np.concatenate(leading)[None]), x], 1)
 
     def _tokens(self, entry: Tokens) -> Node:

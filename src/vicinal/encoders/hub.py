@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vicinal.errors import VicinalError
+from vicinal.outputs import replacing
 from vicinal.progress import notice
 
 
@@ -38,22 +39,40 @@ class ModelFiles:
 
     def optional(self, file: str) -> Path | None:
         """The file, downloaded on first use. Once it is cached, the network is not touched."""
+        if not self.has(file):
+            return None
         if self.folder:
-            return self.folder / file if (self.folder / file).is_file() else None
+            return self.folder / file
+        import huggingface_hub as hub
+
+        with self._reaching_hub():
+            cached = hub.try_to_load_from_cache(self.name, file, revision=self.revision)
+            if isinstance(cached, str):
+                return Path(cached)
+            if file.endswith((".safetensors", ".bin")):
+                url = hub.hf_hub_url(self.name, file, revision=self.revision)
+                megabytes = (hub.get_hf_file_metadata(url).size or 0) / 1e6
+                notice(f"Downloading {self.name} ({megabytes:,.0f} MB), this time only.")
+            return Path(hub.hf_hub_download(self.name, file, revision=self.revision))
+
+    def has(self, file: str) -> bool:
+        """Whether the file exists, without downloading it."""
+        if self.folder:
+            return (self.folder / file).is_file()
         import huggingface_hub as hub
 
         with self._reaching_hub():
             cached = hub.try_to_load_from_cache(self.name, file, revision=self.revision)
             if cached is not None:
-                return Path(cached) if isinstance(cached, str) else None
-            try:
-                if file.endswith(".safetensors"):
-                    url = hub.hf_hub_url(self.name, file, revision=self.revision)
-                    megabytes = (hub.get_hf_file_metadata(url).size or 0) / 1e6
-                    notice(f"Downloading {self.name} ({megabytes:,.0f} MB), this time only.")
-                return Path(hub.hf_hub_download(self.name, file, revision=self.revision))
-            except hub.errors.RemoteEntryNotFoundError:
-                return None
+                return isinstance(cached, str)
+            # The list of files is kept, so that asking for an absent one needs no network either.
+            assets = hub.cached_assets_path("vicinal", self.name)
+            listing = assets / f"{self.revision}.json"
+            if not listing.exists():
+                siblings = hub.model_info(self.name, revision=self.revision).siblings or []
+                with replacing(listing) as path:
+                    path.write_text(json.dumps([sibling.rfilename for sibling in siblings]))
+            return file in json.loads(listing.read_text())
 
     def json(self, file: str, default: Any = None) -> Any:
         """The file's JSON. Without a `default`, the file must exist."""
@@ -83,7 +102,7 @@ class ModelFiles:
 def _digest(folder: Path) -> str:
     total = hashlib.sha256()
     for path in sorted(folder.glob("*")) + sorted(folder.glob("*/*")):
-        if path.suffix in (".json", ".safetensors") and path.is_file():
+        if path.suffix in (".json", ".safetensors", ".bin") and path.is_file():
             with path.open("rb") as file:
                 total.update(hashlib.file_digest(file, "sha256").digest())
     return total.hexdigest()[:40]

@@ -48,4 +48,8 @@ class Tokenizing:
         text = text[: self.entry.length * _CHARACTERS_PER_TOKEN]
         if self.entry.drop_punctuation:
             text = text.translate(_NO_PUNCTUATION)
-        return self.tokenizer.encode(text.lower() if self.entry.lower_case else text).ids
+        tokens: list[int] = self.tokenizer.encode(
+            text.lower() if self.entry.lower_case else text
+        ).ids
+        # A causal model is read at the first end token, and a text can spell one out.
+        return tokens[: tokens.index(tokens[-1]) + 1] if self.entry.causal else tokens

@@ -38,6 +38,7 @@ class Patches:
     framing: Framing
     class_token: str | None = None
     registers: str | None = None
+    smooth_positions: bool = False  # antialias the position embeddings when resizing them
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Tokens:
     drop_punctuation: bool = False
     causal: bool = False
     segments: str | None = None
+    prompts: tuple[str, str] = ("", "")  # before a text to be found, and before a query
 
 
 Pooling = Literal["first", "last", "end", "mean", "attention"]
@@ -70,3 +72,4 @@ class Tower:
     norm_first: bool = True  # BERT normalises after each sum instead
     attention_head: str | None = None
     projection: str | None = None
+    unit_length: bool = False

@@ -38,7 +38,8 @@ class TransformerEncoder(Encoder):
                 steps.append(f"sRGB, resize {resized}{crop}")
             else:
                 self._tokens: Tokens = tower.entry
-                steps.append(f"first {tower.entry.length} tokens")
+                prefix = f" after {tower.entry.prompts[0]!r}" if tower.entry.prompts[0] else ""
+                steps.append(f"first {tower.entry.length} tokens{prefix}")
         self.preprocessing = "; ".join(steps)
 
     def encode_images(self, images: Sequence["Image"]) -> Floats:
@@ -52,8 +53,8 @@ class TransformerEncoder(Encoder):
     def encode_texts(self, texts: Sequence[str], *, query: bool = False) -> Floats:
         if "text" not in self.inputs:
             return super().encode_texts(texts)
-        rows, vectors = [], []
-        for batch, inputs in self._tokenizing.batches(texts):
+        rows, vectors, prompt = [], [], self._tokens.prompts[query]
+        for batch, inputs in self._tokenizing.batches([prompt + text for text in texts]):
             rows += batch
             vectors.append(self._networks["text"](*inputs))
         return np.concatenate(vectors)[np.argsort(rows)]

@@ -39,16 +39,17 @@ class Weights:
         return matrix.reshape(len(matrix), -1), bias
 
 
-def resized_grid(positions: Floats, side: int) -> Floats:
-    """Position embeddings (s * s, d) on a grid of another side, by PyTorch's bicubic rule."""
+def resized_grid(positions: Floats, side: int, antialias: bool) -> Floats:
+    """Position embeddings (s * s, d) on a grid of another side, by PyTorch's bicubic rules."""
     old = round(len(positions) ** 0.5)
     if old == side:
         return positions
-    centres = (np.arange(side) + 0.5) * old / side - 0.5
-    taps = np.floor(centres)[:, None] + np.arange(-1, 3)
-    t, a = np.abs(centres[:, None] - taps), -0.75
+    # The antialiased rule has another cubic, widened, and drops the taps beyond the edge.
+    a, reach = (-0.5, max(1, old / side)) if antialias else (-0.75, 1)
+    taps = np.arange(old) if antialias else np.arange(-2, old + 2)
+    t = np.minimum(np.abs((np.arange(side)[:, None] + 0.5) * old / side - 0.5 - taps) / reach, 2)
     shares = np.where(t <= 1, ((a + 2) * t - (a + 3)) * t * t + 1, a * (((t - 5) * t + 8) * t - 4))
-    blend = np.zeros((side, old), np.float32)
-    np.add.at(blend, (np.arange(side)[:, None], taps.clip(0, old - 1).astype(int)), shares)
+    blend = shares / shares.sum(axis=1, keepdims=True) @ np.eye(old)[taps.clip(0, old - 1)]
     rows: Array = (blend @ positions.reshape(old, -1)).reshape(side, old, -1)
-    return (blend @ rows).reshape(side * side, -1)
+    resized: Floats = (blend @ rows).reshape(side * side, -1).astype(np.float32)
+    return resized

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, TransformerTags, check_random_state
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from vicinal.arrays import Array, Floats, as_matrix
+from vicinal.arrays import Array, Floats
+from vicinal.conventions import validated
 from vicinal.errors import VicinalError, require_choice, require_count
 from vicinal.maps import start
 from vicinal.maps.precomputed import PrecomputedRows, neighbor_matrix
@@ -84,13 +85,7 @@ class NeighborMap(ClassNamePrefixFeaturesOutMixin, BaseEstimator):
             if self.metric != "precomputed":
                 raise VicinalError('A neighbour graph needs metric="precomputed".')
             X = neighbor_matrix(X, len(X.indices) if reset else self.n_features_in_)
-        try:
-            given, X = X, check_array(X, accept_sparse="csr", ensure_all_finite=False)
-            X = csr_array(X) if issparse(X) else as_matrix(X, "X")
-            validate_data(self, given, reset=reset, skip_check_array=True)
-        except ValueError as error:
-            raise VicinalError(str(error)) from None
-        return X
+        return validated(self, X, reset=reset, sparse=True)
 
     def _start(self, graph: csr_array, spread: float, widest: float | None = None) -> Array:
         """A start of the given `spread`. The user's own is only shrunk, to `widest` if given."""

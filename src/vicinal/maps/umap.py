@@ -137,7 +137,7 @@ class UMAP(PlacingMap):
         weights = fuzzy_weights(neighbors.distances, neighbors.indices.shape[1])
         positions = pack(most_central(neighbors, weights, fitted))
         edges = Edges.from_lists(neighbors.indices, weights)
-        rate = self.learning_rate / 4
+        rate = self.learning_rate / 20
         keys = neighbors.indices[:, 0].astype(np.int64)  # the same alone and in a batch
         for _ in self._sampling.epochs(edges, positions, keys, _PLACING_EPOCHS, rate, pack(fitted)):
             pass

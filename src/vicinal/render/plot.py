@@ -83,7 +83,8 @@ def plot(
 def save(figure: Figure, path: Path) -> None:
     """300 dots an inch. In an SVG, names stay text that can be edited."""
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "vicinal"}):
-        figure.savefig(path, dpi=300, bbox_inches="tight", pad_inches=0.05)
+        maker = {"Software" if path.suffix.lower() == ".png" else "Creator": "Vicinal"}
+        figure.savefig(path, dpi=300, metadata=maker, bbox_inches="tight", pad_inches=0.05)
 
 
 def _short(name: str) -> str:

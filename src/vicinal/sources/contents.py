@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 LARGEST_FILE = 2**30  # bytes
+_DECODING_SHARED = threading.Lock()  # a lazily opened picture may stand in several rows
 
 
 class Unreachable(UnreadableItem):
@@ -46,36 +48,71 @@ def read_file(path: Path) -> bytes:
 
 
 @dataclass(frozen=True)
+class Boxes:
+    """Left, top, right and bottom (n, 4) on the upright picture, in pixels or as shares of it."""
+
+    edges: Array
+    relative: bool
+
+    def name(self, row: int) -> str:
+        return f"{self.edges[row].tolist()}{self.relative}"
+
+
+@dataclass(frozen=True)
 class Images:
     """Each value is a file, a file's bytes, a picture, or the reason why there is none."""
 
     kind: ClassVar = "image"
     values: Sequence["Path | bytes | Image | UnreadableItem"]
+    boxes: Boxes | None = None
 
     def stamps(self) -> list[str | None]:
-        def of(value: object) -> str | None:
+        def of(row: int, value: object) -> str | None:
             try:
-                return stamp(value) if isinstance(value, Path) else None
+                box = self.boxes.name(row) if self.boxes else ""
+                return stamp(value) + box if isinstance(value, Path) else None
             except OSError:
                 return None
 
-        return [of(value) for value in self.values]
+        return [of(row, self.values[row]) for row in range(len(self.values))]
 
-    def read(self, row: int) -> tuple["bytes | Image", str]:
-        """The picture and its digest."""
+    def digest(self, row: int) -> str:
+        return self._read(row)[1]
+
+    def load(self, row: int, side: int | None) -> tuple["Image", str]:
+        """The decoded picture, or its box, with the digest of what was read."""
+        from vicinal.sources.decoding import decode
+
+        picture, found = self._read(row)
+        if self.boxes is None:
+            return decode(picture, side), found
+        edges = self.boxes.edges[row]
+        if not (edges[:2] < edges[2:]).all():
+            raise UnreadableItem("its box is empty")
+        if self.boxes.relative:
+            image = decode(picture, side and int(side / min(edges[2:] - edges[:2])))
+            edges = edges * (image.size * 2)
+        else:
+            image = decode(picture)
+        left, top, right, bottom = edges.clip(0, image.size * 2).round().astype(int).tolist()
+        if left == right or top == bottom:
+            raise UnreadableItem(f"its box holds no pixel of the {image.width} x {image.height}")
+        return image.crop((left, top, right, bottom)), found
+
+    def _read(self, row: int) -> tuple["bytes | Image", str]:
         value = self.values[row]
         if isinstance(value, UnreadableItem):
             raise value
-        if isinstance(value, Path | bytes):
-            data = read_file(value) if isinstance(value, Path) else value
-            return data, digest(data)
-        from vicinal.sources.decoding import decode
+        picture = read_file(value) if isinstance(value, Path) else value
+        if isinstance(picture, bytes):
+            found = digest(picture)
+        else:
+            from vicinal.sources.decoding import decode
 
-        shown = decode(value)
-        return value, digest(repr(shown.size).encode() + shown.tobytes())
-
-    def digest(self, row: int) -> str:
-        return self.read(row)[1]
+            with _DECODING_SHARED:
+                picture = decode(picture)
+            found = digest(repr(picture.size).encode() + picture.tobytes())
+        return picture, digest((found + self.boxes.name(row)).encode()) if self.boxes else found
 
 
 @dataclass(frozen=True)

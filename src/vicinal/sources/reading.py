@@ -1,23 +1,97 @@
 """Tells what kind of source something is, and reads it."""
 
+import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+from PIL.Image import Image
+
 from vicinal.errors import VicinalError
-from vicinal.sources.folder import read_folder
+from vicinal.sources.contents import Images, Texts
+from vicinal.sources.folder import IMAGE_SUFFIXES, read_folder
 from vicinal.sources.matrix import from_matrix, read_matrix
-from vicinal.sources.source import Source
+from vicinal.sources.metadata import joined
+from vicinal.sources.options import Reading
+from vicinal.sources.regions import as_grid
+from vicinal.sources.source import Source, numbered_items, require_distinct_ids
+from vicinal.sources.table import from_table
+from vicinal.sources.table_files import TABLE_SUFFIXES, is_frame, read_table
 
 
-def read_source(source: Any) -> Source:
-    if not isinstance(source, Path):
-        return from_matrix(source)
-    if not source.exists():
-        raise VicinalError(
-            f"{source} does not exist. Check the path, and that its drive is mounted."
+def read_source(given: Any, reading: Reading) -> Source:
+    """Read a path, a data frame, an array, or a list of paths, strings or pictures."""
+    source = _read(given, reading)
+    if reading.metadata is not None:
+        table, below = reading.metadata, "" if isinstance(given, Path) and given.is_dir() else None
+        if isinstance(table, str):
+            table = Path(table)
+            if not table.is_file():
+                raise VicinalError(f'{table} does not exist. To do without it, give --metadata "".')
+            below = None if below is None else os.path.relpath(given, table.parent)
+        rows = read_table(table, strings=[reading.label])
+        source = replace(source, items=joined(source.items, rows, reading.label, below))
+    return as_grid(source, reading.grid) if reading.grid else source
+
+
+def is_table(given: Any) -> bool:
+    file = isinstance(given, Path) and given.is_file()
+    return is_frame(given) or (file and given.suffix.lower() in TABLE_SUFFIXES)
+
+
+def _read(given: Any, reading: Reading) -> Source:
+    path = given if isinstance(given, Path) else None
+    if path and not path.exists():
+        raise VicinalError(f"{path} does not exist. Check the path, and that its drive is mounted.")
+    if is_table(given):
+        strings = (reading.text, reading.image, reading.label)
+        table = read_table(given, [reading.vector], strings)
+        return from_table(table, reading, path.parent if path else Path.cwd())
+    for name in (
+        "text",
+        "image",
+        "vector",
+        "box",
+        *(["label"] if reading.metadata is None else []),
+    ):
+        if getattr(reading, name):
+            hint = " Give labels in a table with --metadata." if name == "label" else ""
+            raise VicinalError(f"--{name} names a column, and this source is not a table.{hint}")
+    if path is None:
+        return _from_values(given)
+    if path.is_dir():
+        return read_folder(path)
+    if path.suffix.lower() == ".npy":
+        return read_matrix(path)
+    raise VicinalError(
+        f"{path} is not a folder of images, a table (.csv, .tsv, .jsonl, .parquet), a .npy matrix "
+        "or a collection."
+    )
+
+
+def _from_values(given: Any) -> Source:
+    if getattr(given, "ndim", 1) != 1 or not hasattr(given, "__iter__"):
+        return from_matrix(given)
+    values = given.to_pylist() if hasattr(given, "to_pylist") else list(given)
+    # pandas marks a missing text with NaN.
+    present = [v for v in values if v is not None and not (isinstance(v, float) and np.isnan(v))]
+    items = numbered_items(len(values))
+    if not present or not all(isinstance(v, str | os.PathLike | Image) for v in present):
+        return from_matrix(values)
+    if all(isinstance(v, str) for v in present) and not all(
+        v.lower().endswith(IMAGE_SUFFIXES) for v in present
+    ):
+        texts = [value if isinstance(value, str) else None for value in values]
+        return Source(
+            items.append_column("text", pa.array(texts, pa.string())), Texts(texts), "text"
         )
-    if source.is_dir():
-        return read_folder(source)
-    if source.suffix.lower() == ".npy":
-        return read_matrix(source)
-    raise VicinalError(f"{source} is not a folder of images, a .npy matrix or a collection.")
+    if len(present) < len(values):
+        raise VicinalError("The list of images has an empty entry. Remove it.")
+    if not any(isinstance(value, Image) for value in values):
+        ids = pa.chunked_array([[Path(value).as_posix() for value in values]])
+        items = items.set_column(0, "id", require_distinct_ids(ids))
+    return Source(
+        items, Images([v if isinstance(v, Image) else Path(v).expanduser() for v in values])
+    )

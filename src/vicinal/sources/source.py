@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from vicinal.errors import VicinalError
 from vicinal.sources.contents import Contents
 
 
@@ -18,3 +20,18 @@ class Source:
 def numbered_items(count: int) -> pa.Table:
     ids = pa.array(np.arange(count)).cast(pa.string())
     return pa.table({"id": ids, "label": pa.nulls(count, pa.string())})
+
+
+def require_distinct_ids(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    if ids.null_count:
+        row = pc.index(ids.is_null(), True).as_py()
+        raise VicinalError(f"Row {row} has no id. Give it one, or rename the id column.")
+    firsts = pc.index_in(ids, ids.combine_chunks()).to_numpy()
+    repeats = np.flatnonzero(firsts != np.arange(len(ids)))
+    if len(repeats):
+        row = int(repeats[0])
+        raise VicinalError(
+            f"Rows {firsts[row]} and {row} have the same id, {ids[row].as_py()!r}. Make the ids "
+            "distinct, or rename the id column."
+        )
+    return ids

@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from vicinal.errors import VicinalError
 from vicinal.outputs import replacing
@@ -26,6 +27,9 @@ class Space:
     revision: str
     preprocessing: str
     metric: str
+    options: dict[str, Any] = field(default_factory=dict)  # that open the same encoder again
+    transform: str = ""  # applied on top of the stored vectors
+    fitted: str = ""  # the name of the arrays that the transform learned
 
     @property
     def key(self) -> str:
@@ -33,8 +37,18 @@ class Space:
         return short_key(self.input, self.column, self.model, self.revision, self.preprocessing)
 
     def __str__(self) -> str:
-        made_by = f"{self.model}@{self.revision[:7]}" if self.model else self.preprocessing
-        return f"{made_by}{f', column {self.column}' if self.column else ''}, {self.metric}"
+        parts = [
+            f"{self.model}@{self.revision[:7]}" if self.model else self.preprocessing,
+            *(
+                f"{key} {self.options[key]}"
+                for key in ("layer", "pooling", "jitter")
+                if key in self.options
+            ),
+            self.column and f"from {self.column}",
+            self.transform.removeprefix("l2").lstrip(","),
+            self.metric,
+        ]
+        return ", ".join(filter(None, parts))
 
 
 @dataclass(frozen=True)
@@ -42,6 +56,7 @@ class Manifest:
     source: str | None = None
     spaces: dict[str, Space] = field(default_factory=dict)  # by key
     active: str | None = None
+    reading: dict[str, str | int] = field(default_factory=dict)  # the columns last chosen
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

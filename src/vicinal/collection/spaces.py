@@ -1,0 +1,129 @@
+"""Settles which space a command works in, and opens that space's encoder."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from vicinal.arrays import Floats
+from vicinal.encoders.aggregation import Aggregator, Vocabulary
+from vicinal.encoders.catalogue import DEFAULTS
+from vicinal.encoders.jitter import Jittered
+from vicinal.encoders.opening import full_name, open_encoder, own_encoder
+from vicinal.encoders.protocol import Encoder
+from vicinal.errors import VicinalError
+from vicinal.sources.contents import Vectors
+from vicinal.sources.source import Source
+from vicinal.store.fitted import load_arrays, save_arrays
+from vicinal.store.manifest import Manifest, Space
+from vicinal.store.tables import Store
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """What the user asked for. None is "not said"."""
+
+    model: Any = None
+    layer: str | None = None
+    pooling: str | None = None
+    jitter: int | None = None
+
+    @property
+    def said(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k != "model" and v is not None}
+
+    def stored(self, manifest: Manifest, fits: Callable[[Space], bool]) -> Space | None:
+        """The space in use if it fits and is of the model, or else the newest that does and is."""
+        name = full_name(self.model) if isinstance(self.model, str) else None
+        spaces = sorted(manifest.spaces.values(), key=lambda space: space.key == manifest.active)
+        return next((s for s in reversed(spaces) if fits(s) and name in (None, s.model)), None)
+
+
+def choose_space(
+    store: Store,
+    manifest: Manifest,
+    source: Source,
+    choice: ModelChoice,
+    learn: Callable[[str, Space | None], Vocabulary],
+) -> tuple[Space, Encoder | None]:
+    """`learn` gives a model's vocabulary, from its name and its earlier space."""
+    kind, model = source.contents.kind, choice.model
+    if isinstance(source.contents, Vectors):
+        if model is not None or choice.said:
+            raise VicinalError("These are vectors already, so they take no model.")
+        form = f"{source.contents.values.shape[1]} x {source.contents.dtype}"
+        return Space(kind, source.column, "", "", form, "euclidean"), None
+
+    earlier = choice.stored(manifest, lambda space: space.input == kind)
+    # Naming a model starts from its defaults. Otherwise, the earlier choices stand.
+    options = (earlier.options if earlier and model is None else {}) | choice.said
+    options = {name: value for name, value in options.items() if value}
+    layers = {name: options.get(name) for name in ("layer", "pooling")}
+    if model is not None and not isinstance(model, str):
+        encoder = own_encoder(model, kind, **layers)
+        options["from_python"] = True
+    elif earlier and earlier.options.get("from_python"):
+        if choice.said:
+            raise _absent(earlier)
+        return replace(earlier, column=source.column), _Absent(earlier)
+    else:
+        name = earlier.model if earlier else full_name(model or DEFAULTS[kind])
+        revision = earlier.revision if earlier else None
+        encoder = open_encoder(name, revision, vocabulary=lambda: learn(name, earlier), **layers)
+    if kind not in encoder.inputs:
+        raise VicinalError(f"{encoder.name} does not read {kind}s. Try the model {DEFAULTS[kind]}.")
+    if isinstance(encoder, Aggregator):
+        options["vocabulary"] = save_arrays(store.folder, encoder.vocabulary)
+    if options.get("jitter"):
+        encoder = Jittered(encoder, options["jitter"])
+    made_by = (encoder.name, encoder.revision, encoder.preprocessing)
+    return Space(kind, source.column, *made_by, "cosine", options, transform="l2"), encoder
+
+
+def encoder_of(store: Store, space: Space, own: Any = None) -> Encoder:
+    """The encoder that made `space`. One that came from Python must be given again as `own`."""
+    layers = {name: space.options.get(name) for name in ("layer", "pooling")}
+    if own is not None:
+        encoder = own_encoder(own, space.input, **layers)
+    elif space.options.get("from_python"):
+        raise _absent(space)
+    else:
+        encoder = open_encoder(
+            space.model,
+            space.revision,
+            vocabulary=lambda: load_arrays(store.folder, space.options["vocabulary"]),
+            **layers,
+        )
+    if space.options.get("jitter"):
+        encoder = Jittered(encoder, space.options["jitter"])
+    theirs = (encoder.name, encoder.revision, encoder.preprocessing)
+    if theirs != (ours := (space.model, space.revision, space.preprocessing)):
+        raise VicinalError(
+            f"The items were embedded by {ours}, and the query would be by {theirs}. "
+            "Embed the source again."
+        )
+    return encoder
+
+
+def _absent(space: Space) -> VicinalError:
+    return VicinalError(
+        f"These vectors were made from Python by {space.model}. To encode anything new, pass that "
+        "to vicinal.embed again, or choose a built-in model."
+    )
+
+
+class _Absent(Encoder):
+    """Stands for the user's own model, so that a source with nothing new can do without it."""
+
+    def __init__(self, space: Space) -> None:
+        self.name, self.revision, self.preprocessing = (
+            space.model,
+            space.revision,
+            space.preprocessing,
+        )
+        self.inputs, self._space = ("image", "text"), space
+
+    def encode_images(self, images: Sequence[Any]) -> Floats:
+        raise _absent(self._space)
+
+    def encode_texts(self, texts: Sequence[str], *, query: bool = False) -> Floats:
+        raise _absent(self._space)

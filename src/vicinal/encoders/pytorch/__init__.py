@@ -1,0 +1,1 @@
+"""Encoders that need the extra `[torch]`. PyTorch is imported only when one of them runs."""

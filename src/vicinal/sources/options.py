@@ -1,0 +1,39 @@
+"""The user's choices of how a source is read."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from vicinal.errors import VicinalError
+
+_CONTENT = ("text", "image", "vector")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """None is "not said". An empty string, or a grid of 0, takes back an earlier choice."""
+
+    text: str | None = None
+    image: str | None = None
+    vector: str | None = None
+    label: str | None = None
+    box: str | None = None
+    grid: int | None = None
+    metadata: Any = None  # a table's path, or a data frame
+
+    def over(self, earlier: dict[str, Any]) -> "Reading":
+        """These choices, with `earlier` ones for whatever is not said."""
+        said = {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not None}
+        if sum(bool(said.get(name)) for name in _CONTENT) > 1:
+            raise VicinalError("Give only one of --text, --image and --vector.")
+        if said.keys() & set(_CONTENT):
+            earlier = {name: earlier[name] for name in ("label", "metadata") if name in earlier}
+        merged: dict[str, Any] = {
+            name: value
+            for name, value in (earlier | said).items()
+            if not isinstance(value, str | int) or value
+        }
+        return Reading(**merged)
+
+    def remembered(self) -> dict[str, Any]:
+        """What can be stored for the next run: all but a data frame."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, str | int)}

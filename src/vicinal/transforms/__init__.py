@@ -1,0 +1,1 @@
+"""Normalising, centring, PCA, whitening, power law and binary codes."""
