@@ -141,6 +141,7 @@ def test_a_vector_column_in_every_format(read, tmp_path):
         ('a,b\n"1,234",2\n"5,678",3\n', {}, "'1,234', which is not a plain number"),
         ("a;b\n1.234;2,5\n999;3,5\n", {}, "1.234"),
         ('v\n"[1, 2]"\n"[1]"\n"[3, 4]"\n', {}, "Row 1 of column 'v' holds 1 numbers"),
+        ("id,a,b\nx,1,2\ny,3,4\nTotal,4,6\n", {}, "holds totals"),
         ("file,caption\na.jpg,a dog\n", {}, "--image 'file', --text 'caption'"),
         ("This is the first text here\nand this is the next\n", {}, "not look like a header"),
         ("text,label\na,b\n", {"text": "body"}, "no column 'body'. The columns are text, label"),

@@ -1,5 +1,6 @@
 """The `vicinal` command. Each subcommand parses, calls the library and prints."""
 
+import io
 import sys
 
 from cyclopts import App, CycloptsError, Parameter
@@ -38,4 +39,6 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

@@ -69,7 +69,16 @@ def read_delimited(path: Path, known_names: Collection[str]) -> tuple[pa.Table, 
     trimmed = (pc.utf8_trim_whitespace(column) for column in table.columns)
     columns = [pc.if_else(pc.equal(column, ""), None, column) for column in trimmed]
     filled = reduce(pc.or_, (column.is_valid() for column in columns))
-    return pa.table(columns, layout.names).filter(filled), layout.separator
+    table = pa.table(columns, layout.names).filter(filled)
+    _refuse_totals(table, path)
+    return table, layout.separator
+
+
+def _refuse_totals(table: pa.Table, path: Path) -> None:
+    first, *rest = ((column[-1].as_py() if len(table) else "") or "" for column in table.columns)
+    figures = any(re.fullmatch(NUMERIC_LOOK, cell) for cell in rest)
+    if figures and re.fullmatch("(grand )?totals?:?", first, re.IGNORECASE):
+        raise VicinalError(f"The last row of {path.name} holds totals, and is no item. Remove it.")
 
 
 def read_text(path: Path) -> str:

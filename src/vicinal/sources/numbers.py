@@ -73,6 +73,15 @@ def list_matrix(column: pa.ChunkedArray, name: str) -> Array:
 
 
 def column_matrix(table: pa.Table, names: list[str]) -> Array:
+    for name in names:
+        column = table[name]
+        if column.type == pa.string() and all(map(_is_number, column.slice(0, 1000).to_pylist())):
+            grouped = column.filter(pc.match_substring_regex(column, _GROUPED.replace("MARK", ".")))
+            if len(grouped):
+                raise VicinalError(
+                    f"In column {name!r}, the point in {grouped[0]} may mark decimals or thousands. "
+                    "Save all numbers in one form, without grouping."
+                )
     return np.stack([_numbers(table[name], name, 1) for name in names], axis=1)
 
 
