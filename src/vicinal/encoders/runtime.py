@@ -1,17 +1,23 @@
 """Runs graphs on the CPU with OpenVINO."""
 
+import hashlib
 import os
+import platform
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vicinal.arrays import Array, Floats
 from vicinal.errors import require_choice
+from vicinal.outputs import replacing
 from vicinal.parallel import core_count
+from vicinal.places import cache_folder
 
 
 @cache
@@ -34,19 +40,39 @@ def _core() -> Any:
     return openvino().Core()
 
 
-def precision() -> str:
-    """bf16 where the CPU computes in it, and otherwise f32. Arm's default of f16 can overflow."""
-    native = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    chosen = os.environ.get("VICINAL_PRECISION", "bf16" if native else "f32")
-    require_choice("VICINAL_PRECISION", chosen, ("bf16", "f32") if native else ("f32",))
-    return chosen
+class Precision(NamedTuple):
+    floats: str  # "bf16" or "f32"
+    integers: bool  # whether the large products are made in 8 bits
+
+    @classmethod
+    def best(cls, *, integers_hold: bool) -> "Precision":
+        """The fastest that this CPU computes rightly. Arm's default of f16 can overflow."""
+        from llvmlite.binding import get_host_cpu_features
+
+        bf16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        x86 = platform.machine().lower() in ("x86_64", "amd64")
+        features = get_host_cpu_features() if x86 else {}
+        # Without VNNI, the sums of 8-bit products saturate.
+        vnni = bool(features.get("avx512vnni") or features.get("avxvnni"))
+        asked = os.environ.get("VICINAL_PRECISION", "auto")
+        require_choice("VICINAL_PRECISION", asked, ("auto", "f32", *(["bf16"] if bf16 else [])))
+        if asked == "auto":
+            return cls("bf16" if bf16 else "f32", vnni and integers_hold)
+        return cls(asked, False)
 
 
 class Network:
-    """A graph that is built and compiled on first use. Each core runs calls of its own."""
+    """A graph that is compiled on first use, and then cached. Each core runs calls of its own.
 
-    def __init__(self, build: Callable[[], Any]) -> None:
-        self._build = build
+    `build(integers)` makes the graph. `name` tells it from other networks, and `version` from
+    earlier forms of itself.
+    """
+
+    def __init__(
+        self, build: Callable[[bool], Any], name: str, version: str, *, integers_hold: bool
+    ) -> None:
+        self._build, self._name, self._version = build, name, version
+        self._integers_hold = integers_hold
         self._lock = threading.Lock()
         self._compiled: Any = None
         self._idle: list[Any] = []
@@ -60,10 +86,32 @@ class Network:
         return vectors
 
     def _compile(self) -> Any:
+        precision = Precision.best(integers_hold=self._integers_hold)
         settings = {
-            "INFERENCE_PRECISION_HINT": precision(),
+            "INFERENCE_PRECISION_HINT": precision.floats,
             "PERFORMANCE_HINT": "THROUGHPUT",
             "NUM_STREAMS": core_count(),
             "ENABLE_CPU_PINNING": False,
         }
-        return _core().compile_model(self._build(), "CPU", settings)
+        code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+        cpu = _core().get_property("CPU", "FULL_DEVICE_NAME")
+        stem = _digest(self._name, precision)
+        path = (
+            cache_folder()
+            / f"{stem}-{_digest(self._version, code, cpu, openvino().__version__)}.blob"
+        )
+        with suppress(OSError, RuntimeError):  # absent or damaged
+            return _core().import_model(
+                openvino().Tensor(np.fromfile(path, np.uint8)), "CPU", settings
+            )
+        compiled = _core().compile_model(self._build(precision.integers), "CPU", settings)
+        with suppress(OSError):  # a cache that cannot be written costs only time
+            for older in path.parent.glob(f"{stem}-*.blob"):
+                older.unlink()
+            with replacing(path) as temporary:
+                temporary.write_bytes(compiled.export_model().getbuffer())
+        return compiled
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -8,6 +8,7 @@ import numpy as np
 
 from vicinal.arrays import Floats
 from vicinal.encoders import recipes
+from vicinal.encoders.catalogue import MODELS
 from vicinal.encoders.hub import ModelFiles
 from vicinal.encoders.protocol import Encoder
 from vicinal.encoders.runtime import Network
@@ -26,7 +27,16 @@ class TransformerEncoder(Encoder):
         self.name, self.revision, self._files = files.name, files.revision, files
         towers = recipes.towers(files)
         self.inputs = tuple(towers)
-        self._networks = {kind: Network(partial(self._graph, t)) for kind, t in towers.items()}
+        checked = next((m.integers for m in MODELS.values() if m.revision == files.revision), ())
+        self._networks = {
+            kind: Network(
+                partial(self._graph, tower),
+                f"{self.name} {kind}",
+                self.revision,
+                integers_hold=kind in checked,
+            )
+            for kind, tower in towers.items()
+        }
         steps = []
         for tower in towers.values():
             if isinstance(tower.entry, Patches):
@@ -65,8 +75,8 @@ class TransformerEncoder(Encoder):
 
         return Tokenizing(self._files, self._tokens)
 
-    def _graph(self, tower: Tower) -> Any:
+    def _graph(self, tower: Tower, integers: bool) -> Any:
         from vicinal.encoders.graph import build
         from vicinal.encoders.weights import Weights
 
-        return build(tower, Weights(self._files))
+        return build(tower, Weights(self._files), integers)

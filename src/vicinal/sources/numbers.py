@@ -79,8 +79,8 @@ def column_matrix(table: pa.Table, names: list[str]) -> Array:
             grouped = column.filter(pc.match_substring_regex(column, _GROUPED.replace("MARK", ".")))
             if len(grouped):
                 raise VicinalError(
-                    f"In column {name!r}, the point in {grouped[0]} may mark decimals or thousands. "
-                    "Save all numbers in one form, without grouping."
+                    f"In column {name!r}, the point in {grouped[0]} may mark decimals or "
+                    "thousands. Save all numbers in one form, without grouping."
                 )
     return np.stack([_numbers(table[name], name, 1) for name in names], axis=1)
 
