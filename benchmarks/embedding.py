@@ -3,7 +3,7 @@
 python benchmarks/embedding.py FOLDER --model siglip --images 200
 
 Each time covers reading, decoding and the model, once that is loaded. Vicinal's also covers
-hashing, thumbnails and storing. Set VICINAL_PRECISION=f32 for a CPU without bf16.
+hashing, thumbnails and storing. VICINAL_PRECISION=f32 turns off bf16 and 8-bit products.
 """
 
 import argparse

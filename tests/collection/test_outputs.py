@@ -53,6 +53,16 @@ def test_the_source_is_never_overwritten(tmp_path):
     np.testing.assert_array_equal(np.load(path), np.eye(5))
 
 
+def test_a_plot_may_be_redrawn_among_the_photos_but_replaces_none(photos):
+    Image.new("RGB", (9, 9), "red").save(photos / "red.png")
+    for _ in range(2):
+        drawn = vicinal.embed(photos, model=Colours()).map("pca")
+        drawn.save(photos / "map.png")
+        assert len(drawn.positions) == 10
+    with pytest.raises(VicinalError, match="part of the source"):
+        drawn.save(photos / "red.png")
+
+
 def test_a_map_is_saved_in_the_order_of_its_source(digits, tmp_path):
     vectors, labels = digits
     drawn = vicinal.embed(vectors).map()

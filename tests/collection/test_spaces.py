@@ -56,6 +56,14 @@ def test_a_choice_that_cannot_be_honoured_is_refused(options, message):
         vicinal.embed(np.eye(4), **options)
 
 
+def test_a_held_out_table_is_read_by_the_names_of_its_columns():
+    source, held_out = {"a": [1, 3], "b": [10, 30]}, {"b": [0, 20], "other": [5, 5], "a": [0, 2]}
+    assert vicinal.embed(source, transform="center", fit_on=held_out).transformed.tolist() == [
+        [0, 0],
+        [2, 20],
+    ]
+
+
 def test_a_vocabulary_comes_from_the_named_set_and_stays(photos, tiles):
     first = vicinal.embed(photos, model="vlad", fit_on=tiles / "gravel")
     shutil.copy(tiles / "coffee/00.jpg", photos)

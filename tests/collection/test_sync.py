@@ -99,6 +99,15 @@ def test_a_missing_or_emptied_folder_drops_nothing(photos):
     assert counts(vicinal.embed(photos, model=Colours())) == (0, 9, 0, 0)
 
 
+def test_a_table_whose_pictures_are_away_keeps_its_collection(photos):
+    (photos / "list.csv").write_text("file\nchelsea/00.jpg\nchelsea/01.jpg\n")
+    folder = vicinal.embed(photos / "list.csv", model=Colours()).folder
+    shutil.rmtree(photos / "chelsea")
+    with pytest.raises(VicinalError, match="None of the 2 items"):
+        vicinal.embed(photos / "list.csv", model=Colours())
+    assert len(vicinal.embed(folder)) == 2
+
+
 def test_vectors_outlast_a_linked_drive_that_is_away(photos, tmp_path):
     drive = (photos / "chelsea").rename(tmp_path / "drive")
     (photos / "chelsea").symlink_to(drive)

@@ -10,6 +10,7 @@ from references import cosines
 from vicinal import VicinalError
 from vicinal.encoders.catalogue import MODELS
 from vicinal.encoders.opening import open_encoder
+from vicinal.places import cache_folder
 from vicinal.sources.decoding import decode
 
 PROMPTS = [
@@ -47,6 +48,31 @@ def test_words_match_transformers():
     model = encoder("siglip")
     wanted = published.text_vectors(model.name, PROMPTS, model.revision)
     assert cosines(model.encode_texts(PROMPTS), wanted).min() >= 0.995
+
+
+@pytest.mark.data  # for its 1.5 GB of weights
+def test_siglip2_matches_transformers(data):
+    model = encoder("siglip2")
+    assert agreement("siglip2", sorted(data.glob("camera-originals/images/*"))[::3]).min() >= 0.995
+    wanted = published.text_vectors(model.name, [p.lower() for p in PROMPTS], model.revision)
+    assert cosines(model.encode_texts(PROMPTS), wanted).min() >= 0.995
+    encoder.cache_clear()
+
+
+def test_a_compiled_model_is_cached_and_a_damaged_cache_replaced(tiles):
+    def vectors():
+        return open_encoder("dinov2-small").encode_images(
+            [decode((tiles / "ihc/00.jpg").read_bytes())]
+        )
+
+    first = vectors()
+    (blob,) = cache_folder().iterdir()
+    written = blob.stat()
+    np.testing.assert_array_equal(vectors(), first)
+    assert blob.stat().st_mtime_ns == written.st_mtime_ns
+    blob.write_bytes(b"nonsense" * 100)
+    np.testing.assert_array_equal(vectors(), first)
+    assert blob.stat().st_size == written.st_size
 
 
 def test_a_prompt_is_the_same_alone_in_a_batch_and_in_capitals():

@@ -59,6 +59,32 @@ def test_metadata_is_remembered_followed_and_never_overwritten(labelled, tmp_pat
         collection.export(tmp_path / "labels.csv")
 
 
+def test_new_ids_keep_each_row_with_its_vector(labelled, tmp_path):
+    vicinal.embed(tmp_path / "m.npy")
+    np.testing.assert_array_equal(labelled("id,label\n1,a\n2,b\n3,c\n").vectors, np.eye(3))
+
+
+def test_an_exported_matrix_reads_back_with_its_ids(tmp_path):
+    first = vicinal.embed({"id": [2, 0, 1], "label": list("cab"), "v": np.eye(3).tolist()})
+    again = vicinal.embed(first.export(tmp_path / "out.npy"), metadata=tmp_path / "out.ids.csv")
+    assert (again.ids, again.labels) == (first.ids, first.labels)
+
+
+def test_metadata_leaves_the_sources_own_labels(labelled, tmp_path):
+    (tmp_path / "pets.csv").write_text("id,label,sex,a,b\nx,cat,f,1,2\ny,dog,m,3,4\n")
+    assert labelled("id,price\ny,9\nx,8\n", tmp_path / "pets.csv").labels == ["cat", "dog"]
+    assert labelled("id,label\ny,fox\n", tmp_path / "pets.csv").labels == ["cat", "fox"]
+    assert labelled("id,label\ny,fox\n", tmp_path / "pets.csv", label="sex").labels == ["f", "m"]
+
+
+def test_frames_join_by_their_index_and_a_list_is_labels():
+    frame = pd.DataFrame(np.eye(2), index=["p", "q"])
+    assert vicinal.embed(
+        frame, metadata=pd.DataFrame({"kind": ["Q", "P"]}, index=["q", "p"])
+    ).labels == ["P", "Q"]
+    assert vicinal.embed(np.eye(2), metadata=np.array([7, 3])).labels == ["7", "3"]
+
+
 def test_a_data_frame_as_metadata():
     assert vicinal.embed(np.eye(2), metadata=pd.DataFrame({"class": [1.0, np.nan]})).labels == [
         "1",

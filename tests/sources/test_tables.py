@@ -46,6 +46,8 @@ SAVED = {
     "separator line": lambda rows: "sep=;\n" + as_csv(rows, ";"),
     "empty rows": lambda rows: as_csv([[], *rows[:2], [""] * 3, [" "], *rows[2:], [""] * 3]),
     "empty column": lambda rows: as_csv([[*row, ""] for row in rows]),
+    "separator after each row": lambda rows: as_csv([rows[0], *([*row, ""] for row in rows[1:])]),
+    "separator after the header": lambda rows: as_csv([[*rows[0], ""], *rows[1:]]),
     "pandas index": lambda rows: as_csv([[n - 1 if n else "", *row] for n, row in enumerate(rows)]),
 }
 
@@ -102,7 +104,11 @@ def test_bare_numbers_lose_no_row(read, header):
     assert read(f"{header}1.5,2\n3,4\n").contents.values.tolist() == [[1.5, 2], [3, 4]]
 
 
-@pytest.mark.parametrize("choice", ["v1,V2", "v*", "v1..v2"])
+def test_half_an_emoji_is_no_obstacle(read):
+    assert read('{"text": "so \\ud83d"}', "table.jsonl").contents.values == ["so ?"]
+
+
+@pytest.mark.parametrize("choice", [["v1", "v2"], "v1,V2", "v*", "v1..v2"])
 def test_numeric_columns_can_be_named(read, choice):
     source = read("year,v1,v2\n2001,1,2\n2002,3,4\n", vector=choice)
     assert source.contents.values.tolist() == [[1, 2], [3, 4]]
@@ -142,6 +148,10 @@ def test_a_vector_column_in_every_format(read, tmp_path):
         ("a;b\n1.234;2,5\n999;3,5\n", {}, "1.234"),
         ('v\n"[1, 2]"\n"[1]"\n"[3, 4]"\n', {}, "Row 1 of column 'v' holds 1 numbers"),
         ("id,a,b\nx,1,2\ny,3,4\nTotal,4,6\n", {}, "holds totals"),
+        ("id,text\n1,hi, you\n2,bye, now\n", {}, "has 2 cells.*has 3"),
+        ("a\tb\nr1\t1\t2\nr2\t3\t4\n", {}, "has 2 cells.*has 3"),
+        ("5.1,3.5,setosa\n4.9,3,setosa\n7,3.2,other\n", {}, "Add a header"),
+        ("a,b,c\n1,2,NA\n3,4,NA\n5,6,7\n", {}, "'c' holds 'NA'"),
         ("file,caption\na.jpg,a dog\n", {}, "--image 'file', --text 'caption'"),
         ("This is the first text here\nand this is the next\n", {}, "not look like a header"),
         ("text,label\na,b\n", {"text": "body"}, "no column 'body'. The columns are text, label"),

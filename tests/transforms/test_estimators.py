@@ -41,7 +41,7 @@ def test_null_directions_are_dropped_with_a_notice(dtype, caplog):
     assert Whitening(128).fit_transform(falling(10, 30).astype(dtype)).shape == (10, 9)
     assert "only 9 directions" in caplog.text
     vectors = falling(200, 5)
-    vectors = np.c_[vectors, np.full(200, 0.1), vectors[:, 0] + vectors[:, 1]].astype(dtype)
+    vectors = np.c_[vectors, np.full(200, 1.7e9), vectors[:, 0] + vectors[:, 1]].astype(dtype)
     assert Whitening().fit_transform(vectors).shape == (200, 5)
     with pytest.raises(VicinalError, match="all the same"):
         Whitening().fit(np.full((9, 3), 0.1, dtype))

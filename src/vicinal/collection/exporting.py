@@ -14,6 +14,7 @@ from vicinal.collection.view import View
 from vicinal.errors import VicinalError, require_suffix
 from vicinal.outputs import EXPORT_SUFFIXES, replacing
 from vicinal.render.tables import write_csv
+from vicinal.sources.contents import is_own_plot
 from vicinal.sources.folder import IMAGE_SUFFIXES
 from vicinal.store.tables import vector_column
 
@@ -66,7 +67,7 @@ def write_matrix(view: View, matrix: Array, path: Path) -> None:
 
 def _is_plot(path: Path) -> bool:
     with path.open("rb") as file:
-        return b"Software\0Vicinal" in file.read(256)
+        return is_own_plot(file.read(256))
 
 
 @contextmanager

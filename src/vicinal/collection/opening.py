@@ -28,7 +28,7 @@ def embed(
     model: str | Encoder | Callable[..., Any] | None = None,
     text: str | None = None,
     image: str | None = None,
-    vector: str | None = None,
+    vector: str | list[str] | None = None,
     label: str | None = None,
     metadata: Any = None,
     box: str | None = None,
@@ -88,7 +88,9 @@ def embed(
             raise VicinalError(
                 f"{path} is a collection, so nothing is read. Give its source instead."
             )
-        return reopen(Store(path), _with_held_out(request, fit_on, Reading()))
+        return reopen(
+            Store(path), _with_held_out(request, fit_on, Reading(**Manifest.read(path).reading))
+        )
     if collection is not None:
         store = Store(_resolved(collection))
     elif path:
@@ -98,7 +100,11 @@ def embed(
         weakref.finalize(store, shutil.rmtree, store.folder, ignore_errors=True)
     reading = reading.over(Manifest.read(store.folder).reading)
     items = read_source(source, reading)
-    return update(store, path, reading, items, _with_held_out(request, fit_on, reading))
+    chosen: dict[str, Any] = {}
+    if names := items.read_columns:
+        chosen[items.contents.kind] = list(names) if items.contents.kind == "vector" else names[0]
+    request = _with_held_out(request, fit_on, replace(reading, **chosen))
+    return update(store, path, reading, items, request)
 
 
 def _resolved(source: Any) -> Any:
@@ -109,6 +115,12 @@ def _with_held_out(request: Request, fit_on: Any, reading: Reading) -> Request:
     if fit_on is None:
         return request
     fit_on = _resolved(fit_on)
-    # A held-out table is read by the same columns as the source.
-    same = Reading(reading.text, reading.image, reading.vector) if is_table(fit_on) else Reading()
+    if isinstance(fit_on, Path) and is_collection(fit_on):
+        raise VicinalError(f"{fit_on} is a collection. To fit on it, name its source.")
+    # It is read as the source is: by the same columns, in the same order, as the same regions.
+    same = (
+        replace(reading, label=None, metadata=None)
+        if is_table(fit_on)
+        else Reading(grid=reading.grid)
+    )
     return replace(request, held_out=read_source(fit_on, same))

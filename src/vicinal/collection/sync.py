@@ -49,6 +49,8 @@ def sync(
         store.replace_items(space, items)
     skipped = tuple(Skipped(items["id"][row].as_py(), problems[row]) for row in sorted(problems))
     if len(skipped) == len(items):
+        if known is not None:  # as when the pictures' drive is not mounted
+            store.replace_items(space, known)
         raise VicinalError(
             f"None of the {len(items):,} items could be read. {skipped[0].id}: {skipped[0].reason}."
         )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from vicinal.arrays import as_matrix
 from vicinal.collection.collection import Collection
@@ -49,6 +50,13 @@ def update(
                 f"{manifest.source or 'data in memory'}. Give this source a folder of its own."
             )
         space, encoder = choose_space(store, manifest, source, request.model, learn)
+        in_use = manifest.spaces.get(manifest.active or "")
+        if in_use and space.key not in manifest.spaces and request.model.model is None:
+            space = replace(
+                space, metric=in_use.metric if in_use.input == space.input else space.metric
+            )
+            if in_use.transform != space.transform and request.chain is None:
+                notice(f"This is a new space, without the last one's transform ({in_use}).")
         space = manifest.spaces.get(space.key, space)
         if request.held_out and request.chain is None and space.model not in METHODS:
             raise VicinalError("There is nothing to fit. Give --transform with --fit-on.")
@@ -106,12 +114,14 @@ def reopen(store: Store, request: Request) -> Collection:
                 )
                 space = with_transform(store, space, request.chain, request.held_out, encoder)
             _adopt(store, manifest, space, manifest.reading)
+    if own is not None:
+        encoder_of(store, space, own)  # refuses another model than the space's
     view = View(store, space, _read_files(manifest.source, manifest.reading))
     report = SyncReport(0, len(view.items), 0, view.skipped, 0)
     return Collection(view, lambda: encoder_of(store, space, own), report)
 
 
-def _adopt(store: Store, manifest: Manifest, space: Space, reading: dict[str, str | int]) -> None:
+def _adopt(store: Store, manifest: Manifest, space: Space, reading: dict[str, Any]) -> None:
     spaces = manifest.spaces | {space.key: space}
     adopted = replace(manifest, spaces=spaces, active=space.key, reading=reading)
     if adopted != manifest:
@@ -119,7 +129,7 @@ def _adopt(store: Store, manifest: Manifest, space: Space, reading: dict[str, st
         drop_unused_arrays(store.folder, adopted)
 
 
-def _read_files(source: str | None, reading: dict[str, str | int]) -> tuple[Path | None, ...]:
+def _read_files(source: str | None, reading: dict[str, Any]) -> tuple[Path | None, ...]:
     return tuple(Path(str(name)) if name else None for name in (source, reading.get("metadata")))
 
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from vicinal.arrays import Array
 from vicinal.collection.results import Skipped
 from vicinal.errors import VicinalError
+from vicinal.sources.contents import well_formed
 from vicinal.store.fitted import load_arrays
 from vicinal.store.manifest import Space
 from vicinal.store.tables import Store
@@ -26,7 +27,7 @@ class View:
         self.store, self.space, self.inputs = store, space, inputs
         self._learned = load_arrays(store.folder, space.fitted)
         listed, stored = store.items(space), store.digests(space)
-        if listed is None or len(stored) == 0:
+        if listed is None or not pc.any(pc.is_in(listed["digest"], stored)).as_py():
             raise VicinalError(f"{store.folder} holds no vectors yet. Embed its source again.")
         problems = listed.filter(listed["problem"].is_valid())
         self.skipped = tuple(
@@ -47,7 +48,7 @@ class View:
             return "Vicinal"
         vague = source.stem.lower() in ("images", "img", "data", "train", "test", "vectors")
         title = "/".join(source.parts[-2 if vague else -1 :])
-        return title.encode(errors="replace").decode()
+        return well_formed(title)
 
     @cached_property
     def vectors(self) -> Array:

@@ -27,7 +27,6 @@ MODELS = {
         1501,
         "google/siglip2-base-patch16-224",
         "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
-        integers=("image", "text"),
     ),
     "clip": BuiltIn(
         512, "images and words, quickly but less well", 605, "openai/clip-vit-base-patch32"

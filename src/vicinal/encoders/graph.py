@@ -19,6 +19,9 @@ _ACTIVATIONS: dict[str, Callable[[Node], Node]] = {
     "quick_gelu": lambda x: ops.swish(x, ops.constant(1.702, np.float32)),
     "relu": ops.relu,
 }
+# The first blocks settle which patches become attention sinks. In 8 bits, about one picture in a
+# thousand settles on others, and its vector moves by more than is allowed.
+_SENSITIVE_BLOCKS = 3
 _HIDDEN = -1e9  # added to the score of a token that must not be seen
 
 
@@ -47,7 +50,10 @@ class _Builder:
             only = (
                 {"first": 0, "last": -1}.get(tower.pooling) if layer == tower.layers - 1 else None
             )
-            x = self._block(x, tower.prefix.format(layer), only)
+            early = isinstance(entry, Patches) and layer < _SENSITIVE_BLOCKS
+            x = self._block(
+                x, tower.prefix.format(layer), only, in_floats if early else self.product
+            )
         x = self._pool(self._norm(x, tower.exit_norm))
         if tower.projection:
             x = in_floats(x)(*self.weights.linear(tower.projection))
@@ -100,7 +106,9 @@ class _Builder:
                 )
         return x
 
-    def _block(self, x: Node, prefix: str, only: int | None) -> Node:
+    def _block(
+        self, x: Node, prefix: str, only: int | None, product: Callable[[Node], Product]
+    ) -> Node:
         names, norm_first = self.tower.block, self.tower.norm_first
 
         def layer(name: str, scale: str | None = None) -> tuple[Floats, Floats]:
@@ -117,7 +125,6 @@ class _Builder:
             return x if norm_first else self._norm(x, prefix + norm)
 
         seen = before(x, names.attention_norm)
-        product = self.product
         asking = offering = product(seen)
         if only is not None:
             x, product = ops.gather(x, ints(only), 1), in_floats

@@ -18,6 +18,7 @@ NEVER_NUMBERS = (*ID, *LABELS, *TEXTS, *FILES)
 USUAL = (*NEVER_NUMBERS, "vector", "embedding")
 
 _IMAGE_NAME = f"(?i)({'|'.join(map(re.escape, IMAGE_SUFFIXES))})$"
+_NUMBER_OR_GAP = f"^({NUMERIC_LOOK}|(?i:#?n/?a|nan|null|[-?]))$"
 _SAMPLE = 1000
 _FEWEST_BESIDE_OTHERS = 8  # numeric columns; fewer, beside a text or an image, are its metadata
 
@@ -60,8 +61,10 @@ def holds_image_data(kind: pa.DataType) -> bool:
     return kind in (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
-def expand(table: pa.Table, spec: str) -> list[str]:
-    """The columns of "a,b", "pixel_*" or "first..last"."""
+def expand(table: pa.Table, spec: str | list[str]) -> list[str]:
+    """The columns of "a,b", "pixel_*", "first..last", or a list of names."""
+    if isinstance(spec, list):
+        return [require(table, str(name)) for name in spec]
     if found := find(table, spec):
         return [found]
     names = table.column_names
@@ -96,7 +99,7 @@ def choose(table: pa.Table, others: set[str | None]) -> Choice:
             continue
         elif share_matching(sample, _IMAGE_NAME) > 0.5:
             choices.append(Choice("image", [name]))
-        elif name.casefold() not in TEXTS and share_matching(sample, f"^{NUMERIC_LOOK}$") >= 0.5:
+        elif name.casefold() not in TEXTS and share_matching(sample, _NUMBER_OR_GAP) >= 0.5:
             numeric.append(name)  # it has a bad cell, which must be named and not passed over
         elif name.casefold() in TEXTS or share_matching(sample, r"\S\s+\S+\s+\S|\p{Han}.{4}") > 0.5:
             choices.append(Choice("text", [name]))

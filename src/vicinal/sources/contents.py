@@ -35,6 +35,15 @@ def stamp(path: Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+def is_own_plot(start: bytes) -> bool:
+    return b"Software\0Vicinal" in start[:256]
+
+
+def well_formed(text: str) -> str:
+    """Half an emoji, as cutting a text leaves, cannot be stored. It becomes a question mark."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def read_file(path: Path) -> bytes:
     try:
         status = path.stat()
@@ -105,6 +114,8 @@ class Images:
             raise value
         picture = read_file(value) if isinstance(value, Path) else value
         if isinstance(picture, bytes):
+            if is_own_plot(picture):
+                raise UnreadableItem("a plot that Vicinal drew")
             found = digest(picture)
         else:
             from vicinal.sources.decoding import decode
@@ -144,7 +155,7 @@ class Vectors:
         return np.dtype(np.float32 if np.can_cast(self.values.dtype, np.float32) else np.float64)
 
     def stamps(self) -> list[str | None]:
-        return [self.file_stamp] * len(self.values)
+        return [self.file_stamp and f"{self.file_stamp}:{row}" for row in range(len(self.values))]
 
     def digest(self, row: int) -> str:
         return digest(np.ascontiguousarray(self.values[row], self.dtype).data)

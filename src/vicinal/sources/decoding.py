@@ -78,10 +78,10 @@ def _as_shown(image: Image.Image, side: int | None) -> Image.Image:
 def _eight_bit(image: Image.Image) -> Image.Image:
     """Scale deep grey. Pillow's own conversion clips it, which turns most pictures white."""
     values = np.asarray(image)
-    white = (
-        65535 if image.mode != "F" else next(w for w in (1, 255, np.inf) if not values.max() > w)
-    )
-    white = max(white, values.max()) if np.isfinite(white) else values.max()
+    # Only 16 bits say how bright white is. For other depths, it is the least usual value that fits.
+    sixteen = image.mode.startswith("I;16") or (image.format, image.mode) == ("PPM", "I")
+    top = float(np.nan_to_num(values, posinf=0).max())
+    white = next(w for w in ((65535,) if sixteen else (1, 255, 65535, top)) if top <= w)
     scaled = np.nan_to_num(values * np.float32(255 / white)).clip(0, 255).round()
     grey = Image.fromarray(scaled.astype(np.uint8))
     if "transparency" in image.info:

@@ -27,6 +27,7 @@ class _Layout(NamedTuple):
     skipped_lines: int
     names: list[str]
     score: tuple[bool, float]  # whether the header has a known name, and the share of regular rows
+    has_header: bool = True
 
 
 def read_delimited(path: Path, known_names: Collection[str]) -> tuple[pa.Table, str]:
@@ -71,12 +72,19 @@ def read_delimited(path: Path, known_names: Collection[str]) -> tuple[pa.Table, 
     filled = reduce(pc.or_, (column.is_valid() for column in columns))
     table = pa.table(columns, layout.names).filter(filled)
     _refuse_totals(table, path)
+    if not layout.has_header and not all(
+        _is_number(cell[0].as_py() or "0") for cell in table.columns
+    ):
+        raise VicinalError(
+            f"The first row of {path.name} holds numbers, as the others do, and also text. Add a "
+            "header above it or, if it is one, give its columns names that are not numbers."
+        )
     return table, layout.separator
 
 
 def _refuse_totals(table: pa.Table, path: Path) -> None:
     first, *rest = ((column[-1].as_py() if len(table) else "") or "" for column in table.columns)
-    figures = any(re.fullmatch(NUMERIC_LOOK, cell) for cell in rest)
+    figures = any(map(_is_number, rest))
     if figures and re.fullmatch("(grand )?totals?:?", first, re.IGNORECASE):
         raise VicinalError(f"The last row of {path.name} holds totals, and is no item. Remove it.")
 
@@ -117,11 +125,39 @@ def _layout(head: str, separator: str, known_names: Collection[str]) -> _Layout 
     regular = sum(len(row) == width for row in rows[at:]) / len(rows[at:])
     # Any file is one regular column, so that reading must lose to a fair one with more.
     score = (at in named, regular if width > 1 else 0.6)
-    cells = [cell for cell in rows[at] if cell]
-    numbered = cells == [str(number) for number in range(len(cells))] and len(cells) > 1
-    if all(re.fullmatch(NUMERIC_LOOK, cell) for cell in cells) and not numbered:
-        return _Layout(separator, starts[at][0], [str(n) for n in range(width)], score)
+    if width > 1 and at > 0 and at not in named:
+        above = rows[at - 1]
+        touching = starts[at - 1][1] == starts[at][0]
+        known = any(cell.casefold() in known_names for cell in above)
+        if sum(map(bool, above)) > 1 and (known or (touching and abs(len(above) - width) == 1)):
+            # This is the header, of another width than the rows. Unless the difference is only
+            # empty cells at the ends of lines, the first row will be refused.
+            if not any(above[width:]) and not any(any(row[len(above) :]) for row in rows[at:]):
+                above = [*above, *[""] * width][:width]
+            return _Layout(separator, starts[at - 1][1], above, (known, score[1]))
+    if at not in named and _is_data(rows[at], [row for row in rows[at + 1 :] if len(row) == width]):
+        return _Layout(separator, starts[at][0], [str(n) for n in range(width)], score, False)
     return _Layout(separator, starts[at][1], rows[at], score)
+
+
+def _is_data(first: list[str], body: list[list[str]]) -> bool:
+    """Whether a row has numbers wherever those below it do, and is no count such as 0, 1, 2."""
+    places = [
+        at for at in range(len(first)) if all(_is_number(row[at]) for row in body[:20] or [first])
+    ]
+    cells = [first[at] for at in places if first[at]]
+    counting = (
+        len(cells) > 1
+        and cells[0].isdecimal()
+        and cells == [str(int(cells[0]) + n) for n in range(len(cells))]
+    )
+    if counting and (cells[0] == "0" or len(places) < len(first)):
+        return False
+    return len(cells) >= min(2, len(first)) and all(map(_is_number, cells))
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(NUMERIC_LOOK, cell))
 
 
 def _quotes_are_regular(text: str, separator: str, path: Path) -> bool:

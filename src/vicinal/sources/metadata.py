@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from vicinal.errors import VicinalError
 from vicinal.progress import notice
@@ -15,47 +16,65 @@ from vicinal.sources.table import with_columns
 from vicinal.sources.table_files import as_strings
 
 
-def joined(items: pa.Table, table: pa.Table, label: str | None, below: str | None) -> pa.Table:
-    """For a folder of images, `below` is its path as seen from the table's folder."""
+def joined_to_files(items: pa.Table, table: pa.Table, below: str) -> tuple[pa.Table, pa.Table]:
+    """The items, and the table's other columns in their order.
+
+    `below` is the path of the images' folder, as seen from the table's.
+    """
+    key, rows = _match_files(items["id"].to_pylist(), table, below)
+    return items, _taken(table.drop_columns(key), rows)
+
+
+def joined_to_rows(
+    items: pa.Table, table: pa.Table, *, in_order: bool
+) -> tuple[pa.Table, pa.Table]:
+    """As `joined_to_files`. With `in_order`, the table is known to list the items in theirs."""
     key = columns.find(table, *columns.ID)
-    rows: list[int | None] | None = None
-    if below is not None:
-        key, rows = _match_files(items["id"].to_pylist(), table, below)
-    elif key:
-        ids = require_distinct_ids(as_strings(table[key]))
-        places = {name: row for row, name in enumerate(ids.to_pylist())}
+    if key:
+        ids, table = require_distinct_ids(as_strings(table[key])), table.drop_columns(key)
         own = items["id"].to_pylist()
-        if places.keys() <= set(own) or not items["id"].equals(numbered_items(len(items))["id"]):
-            rows = [places.get(name) for name in own]
-        elif len(table) == len(items):  # the rows had only their numbers, and take these ids
-            items = items.set_column(0, "id", ids)
-    if rows is not None:
-        if all(row is None for row in rows):
-            raise VicinalError(f"No id in the metadata is an item's id, such as {own[0]!r}.")
-        if missing := rows.count(None):
-            notice(f"{missing:,} of {len(items):,} items have no row in the metadata.")
-        table = table.take(pa.array(rows, pa.int64()))
-    elif len(table) != len(items):
+        places = {name: row for row, name in enumerate(ids.to_pylist())}
+        numbered = items["id"].equals(numbered_items(len(items))["id"])
+        # Rows that have only their numbers take the table's ids, unless those are such numbers.
+        if numbered and len(ids) == len(items) and (in_order or not places.keys() <= set(own)):
+            return items.set_column(0, "id", ids), table
+        if places.keys().isdisjoint(own) or (numbered and not places.keys() <= set(own)):
+            raise VicinalError(
+                f"The metadata has {len(ids):,} rows with ids such as {ids[0].as_py()!r}, and the "
+                f"source {len(own):,} with ids such as {own[0]!r}. "
+                "Make the ids or the counts agree."
+            )
+        if numbered and list(places) != own:
+            notice("Joining the metadata by its ids, as row numbers from 0.")
+        return items, _taken(table, [places.get(name) for name in own])
+    if len(table) != len(items):
         raise VicinalError(
             f"The metadata has {len(table):,} rows and the source {len(items):,}. Give it one row "
             "for each, under a header, or an id column."
         )
-    rest = table.drop_columns([key] if key else [])
-    if label:
-        name = (
-            None
-            if columns.find(items, label) and not columns.find(rest, label)
-            else columns.require(rest, label)
-        )
-    else:
-        name = columns.find(rest, *columns.LABELS) or (
-            rest.column_names[0] if rest.num_columns == 1 else None
-        )
-        if name is None and items["label"].null_count == len(items) and rest.num_columns:
+    return items, table
+
+
+def with_metadata(items: pa.Table, rest: pa.Table, label: str | None, *, relabel: bool) -> pa.Table:
+    """Add the joined columns. `label` names that of labels; else, with `relabel`, one is sought."""
+    name = columns.find(rest, *([label] if label else columns.LABELS if relabel else []))
+    if name is None and items["label"].null_count == len(items) and rest.num_columns:
+        if rest.num_columns == 1:
+            name = rest.column_names[0]
+        else:
             notice(f"To colour by one of {columns.listed(rest)}, name it with --label.")
-    return with_columns(
-        items, rest[name] if name else None, rest.drop_columns([name] if name else [])
-    )
+    if name is None:
+        return with_columns(items, None, rest)
+    labelled = with_columns(items, rest[name], rest.drop_columns(name))
+    if name.casefold() in columns.LABELS:  # a table of corrections need not list every item
+        return labelled.set_column(1, "label", pc.coalesce(labelled["label"], items["label"]))
+    return labelled
+
+
+def _taken(table: pa.Table, rows: list[int | None]) -> pa.Table:
+    if missing := rows.count(None):
+        notice(f"{missing:,} of {len(rows):,} items have no row in the metadata.")
+    return table.take(pa.array(rows, pa.int64()))
 
 
 def _match_files(ids: list[str], table: pa.Table, below: str) -> tuple[str, list[int | None]]:

@@ -37,8 +37,10 @@ def with_numbers(table: pa.Table, separator: str, keep: set[str]) -> pa.Table:
     commas = shows(",") or (separator == ";" and not shows("."))
     columns = dict(zip(table.column_names, table.columns, strict=True))
     for name, column in free.items():
-        if share_matching(column.slice(0, 1000), r"^0\d") and not share_matching(column, "[.,]"):
-            continue  # codes such as 007
+        if share_matching(column.slice(0, 1000), r"^0\d|^\d{19}") and not share_matching(
+            column, "[.,]"
+        ):
+            continue  # codes such as 007, or too long to be held exactly
         if commas and share_matching(column, _GROUPED.replace("MARK", ".")) and not shows("."):
             continue
         plain = pc.replace_substring(column, ",", ".") if commas else column

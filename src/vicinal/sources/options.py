@@ -14,11 +14,20 @@ class Reading:
 
     text: str | None = None
     image: str | None = None
-    vector: str | None = None
+    vector: str | list[str] | None = None
     label: str | None = None
     box: str | None = None
     grid: int | None = None
     metadata: Any = None  # a table's path, or a data frame
+
+    def __post_init__(self) -> None:
+        for name in (*_CONTENT, "label", "box"):
+            value = getattr(self, name)
+            if not isinstance(value, str | None) and not (
+                name == "vector" and isinstance(value, list)
+            ):
+                hint = " Give labels themselves as `metadata`." if name == "label" else ""
+                raise VicinalError(f"{name} must be a column's name; got {value!r:.40}.{hint}")
 
     def over(self, earlier: dict[str, Any]) -> "Reading":
         """These choices, with `earlier` ones for whatever is not said."""
@@ -36,4 +45,8 @@ class Reading:
 
     def remembered(self) -> dict[str, Any]:
         """What can be stored for the next run: all but a data frame."""
-        return {name: value for name, value in vars(self).items() if isinstance(value, str | int)}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if isinstance(value, str | int) or (name == "vector" and value)
+        }

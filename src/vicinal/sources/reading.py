@@ -10,10 +10,11 @@ import pyarrow as pa
 from PIL.Image import Image
 
 from vicinal.errors import VicinalError
-from vicinal.sources.contents import Images, Texts
+from vicinal.sources import columns
+from vicinal.sources.contents import Images, Texts, well_formed
 from vicinal.sources.folder import IMAGE_SUFFIXES, read_folder
 from vicinal.sources.matrix import from_matrix, read_matrix
-from vicinal.sources.metadata import joined
+from vicinal.sources.metadata import joined_to_files, joined_to_rows, with_metadata
 from vicinal.sources.options import Reading
 from vicinal.sources.regions import as_grid
 from vicinal.sources.source import Source, numbered_items, require_distinct_ids
@@ -23,17 +24,32 @@ from vicinal.sources.table_files import TABLE_SUFFIXES, is_frame, read_table
 
 def read_source(given: Any, reading: Reading) -> Source:
     """Read a path, a data frame, an array, or a list of paths, strings or pictures."""
-    source = _read(given, reading)
-    if reading.metadata is not None:
-        table, below = reading.metadata, "" if isinstance(given, Path) and given.is_dir() else None
-        if isinstance(table, str):
-            table = Path(table)
-            if not table.is_file():
-                raise VicinalError(f'{table} does not exist. To do without it, give --metadata "".')
-            below = None if below is None else os.path.relpath(given, table.parent)
-        rows = read_table(table, strings=[reading.label])
-        source = replace(source, items=joined(source.items, rows, reading.label, below))
+    source = (
+        _read(given, reading) if reading.metadata is None else _read_with_metadata(given, reading)
+    )
     return as_grid(source, reading.grid) if reading.grid else source
+
+
+def _read_with_metadata(given: Any, reading: Reading) -> Source:
+    path = Path(reading.metadata) if isinstance(reading.metadata, str) else None
+    if path and not path.is_file():
+        raise VicinalError(f'{path} does not exist. To do without it, give --metadata "".')
+    frame = path or (
+        reading.metadata if is_frame(reading.metadata) else {"label": reading.metadata}
+    )
+    table = read_table(frame, strings=[reading.label])
+    label = reading.label
+    if label and is_table(given) and not columns.find(table, label):
+        label = None  # it is the source's own column
+    source = _read(given, replace(reading, label=None) if label else reading)
+    if isinstance(given, Path) and given.is_dir():
+        below = os.path.relpath(given, path.parent) if path else ""
+        items, rest = joined_to_files(source.items, table, below)
+    else:
+        exported = bool(path and path.name.endswith(".ids.csv"))
+        items, rest = joined_to_rows(source.items, table, in_order=exported)
+    label = label and columns.require(rest, label)
+    return replace(source, items=with_metadata(items, rest, label, relabel=not reading.label))
 
 
 def is_table(given: Any) -> bool:
@@ -47,15 +63,9 @@ def _read(given: Any, reading: Reading) -> Source:
         raise VicinalError(f"{path} does not exist. Check the path, and that its drive is mounted.")
     if is_table(given):
         strings = (reading.text, reading.image, reading.label)
-        table = read_table(given, [reading.vector], strings)
+        table = read_table(given, np.ravel(reading.vector or []), strings)
         return from_table(table, reading, path.parent if path else Path.cwd())
-    for name in (
-        "text",
-        "image",
-        "vector",
-        "box",
-        *(["label"] if reading.metadata is None else []),
-    ):
+    for name in ("text", "image", "vector", "box", "label"):
         if getattr(reading, name):
             hint = " Give labels in a table with --metadata." if name == "label" else ""
             raise VicinalError(f"--{name} names a column, and this source is not a table.{hint}")
@@ -83,7 +93,7 @@ def _from_values(given: Any) -> Source:
     if all(isinstance(v, str) for v in present) and not all(
         v.lower().endswith(IMAGE_SUFFIXES) for v in present
     ):
-        texts = [value if isinstance(value, str) else None for value in values]
+        texts = [well_formed(value) if isinstance(value, str) else None for value in values]
         return Source(
             items.append_column("text", pa.array(texts, pa.string())), Texts(texts), "text"
         )

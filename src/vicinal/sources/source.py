@@ -15,6 +15,7 @@ class Source:
     items: pa.Table  # id and label, both strings, then any metadata
     contents: Contents
     column: str = ""  # of a table, where the contents came from
+    read_columns: tuple[str, ...] = ()  # the same, by their names in the table
 
 
 def numbered_items(count: int) -> pa.Table:

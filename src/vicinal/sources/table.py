@@ -21,9 +21,11 @@ from vicinal.sources.table_files import as_strings
 def from_table(table: pa.Table, reading: Reading, folder: Path) -> Source:
     """`folder` is where the table's relative image paths start."""
     id_name = columns.find(table, *columns.ID)
-    label_name = columns.find(table, *([reading.label] if reading.label else columns.LABELS))
-    if reading.label and reading.metadata is None:
-        label_name = columns.require(table, reading.label)
+    label_name = (
+        columns.require(table, reading.label)
+        if reading.label
+        else columns.find(table, *columns.LABELS)
+    )
     box_names = columns.expand(table, reading.box) if reading.box else []
     if reading.vector:
         choice = columns.Choice("vector", columns.expand(table, reading.vector))
@@ -56,7 +58,9 @@ def from_table(table: pa.Table, reading: Reading, folder: Path) -> Source:
         items = items.set_column(0, "id", require_distinct_ids(as_strings(table[id_name])))
     label = table[label_name] if label_name else None
     used = [name for name in (id_name, label_name) if name in rest.column_names]
-    return Source(with_columns(items, label, rest.drop_columns(used)), contents, column)
+    return Source(
+        with_columns(items, label, rest.drop_columns(used)), contents, column, tuple(choice.names)
+    )
 
 
 def with_columns(items: pa.Table, label: pa.ChunkedArray | None, rest: pa.Table) -> pa.Table:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from vicinal.errors import VicinalError
 from vicinal.sources import columns
+from vicinal.sources.contents import well_formed
 from vicinal.sources.delimited import read_delimited, read_text
 from vicinal.sources.numbers import with_numbers
 
@@ -49,11 +50,22 @@ def read_table(
             table = _with_class_names(pyarrow.parquet.ParquetFile(source).read())
         else:
             table = _read_json_lines(source) if suffix else pa.table(source)
-    except (pa.ArrowException, TypeError) as error:
+    except VicinalError:
+        raise
+    except (pa.ArrowException, TypeError, ValueError) as error:
         raise VicinalError(f"Could not read {name}: {error}") from None
-    return _tidied(
-        table.drop_columns([n for n in table.column_names if n.startswith("__index")]), name
-    )
+    return _tidied(_with_index(table), name)
+
+
+def _with_index(table: pa.Table) -> pa.Table:
+    """A nameless pandas index of distinct strings serves as the ids. Any other is dropped."""
+    levels = [name for name in table.column_names if name.startswith("__index_level")]
+    rest = table.drop_columns(levels)
+    if len(levels) == 1 and not columns.find(rest, *columns.ID):
+        index = table[levels[0]]
+        if index.type in (pa.string(), pa.large_string()) and len(index.unique()) == len(index):
+            return rest.append_column("id", index)
+    return rest
 
 
 def as_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -93,7 +105,7 @@ def _compact(value: object) -> object:
     """A list of numbers as an array, which takes a quarter of the memory."""
     if isinstance(value, list) and value and set(map(type, value)) <= {int, float}:
         return np.array(value, np.float64)
-    return value
+    return well_formed(value) if isinstance(value, str) else value
 
 
 def _with_class_names(table: pa.Table) -> pa.Table:

@@ -56,7 +56,7 @@ class Manifest:
     source: str | None = None
     spaces: dict[str, Space] = field(default_factory=dict)  # by key
     active: str | None = None
-    reading: dict[str, str | int] = field(default_factory=dict)  # the columns last chosen
+    reading: dict[str, Any] = field(default_factory=dict)  # the columns last chosen
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -52,15 +52,16 @@ def principal(vectors: Array, count: int | None) -> Principal:
             basis = np.linalg.qr(sum(block.T @ (block @ basis) for block in centred()))[0]
     reduced = centred() if basis is None else (block @ basis for block in centred())
     variances, axes = np.linalg.eigh(sum(b.T @ b for b in reduced) / np.float64(max(rows - 1, 1)))
-    # Below this, a variance is rounding: of the decomposition, or of the input's own values.
+    variances, axes = variances[::-1], (axes if basis is None else basis @ axes).T[::-1]
+    # Below these, a variance is only rounding: of the values along its axis, or of `eigh`.
     precision = 1.2e-7 if vectors.dtype.itemsize <= 4 else 1e-13
-    floor = max(1e-12 * variances[-1], (precision * np.abs(mean).max()) ** 2)
-    found = min(int((variances > floor).sum()), count or columns)
-    if found == 0:
+    magnitudes = mean**2 + variances.clip(0) @ axes**2
+    floors = np.maximum(precision**2 * (axes**2 @ magnitudes), 4e-16 * len(axes) * variances[0])
+    kept = np.flatnonzero(variances > floors)[:count]
+    if len(kept) == 0:
         raise VicinalError(f"There is nothing to fit: the {rows} sample(s) are all the same.")
-    if found < (count or columns):
-        notice(f"The {rows:,} rows vary in only {found} directions, not {count or columns}.")
-    axes = axes[:, ::-1][:, :found]
-    axes = (axes if basis is None else basis @ axes).T
-    axes = axes * np.sign(axes[np.arange(found), np.abs(axes).argmax(axis=1)])[:, None]
-    return Principal(mean, axes, np.sqrt(variances[::-1][:found]))
+    if len(kept) < (count or columns):
+        notice(f"The {rows:,} rows vary in only {len(kept)} directions, not {count or columns}.")
+    axes = axes[kept]
+    axes *= np.sign(axes[np.arange(len(kept)), np.abs(axes).argmax(axis=1)])[:, None]
+    return Principal(mean, axes, np.sqrt(variances[kept]))
