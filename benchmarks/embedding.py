@@ -3,7 +3,7 @@
 python benchmarks/embedding.py FOLDER --model siglip --images 200
 
 Each time covers reading, decoding and the model, once that is loaded. Vicinal's also covers
-hashing, thumbnails and storing. VICINAL_PRECISION=f32 turns off bf16 and 8-bit products.
+hashing, thumbnails and storing. VICINAL_PRECISION=int8 or f32 stands for a CPU without bf16.
 """
 
 import argparse
@@ -62,6 +62,8 @@ def main():
         scratch = Path(name)
         (scratch / "images").mkdir()
         found = sorted(arguments.folder.rglob("*.jpg"))[: arguments.images]
+        # The peers ignore colour profiles, so only photos without one can be compared.
+        plain = torch.tensor(["icc_profile" not in Image.open(path).info for path in found])
         paths = [shutil.copy(path, scratch / f"images/{n:06}.jpg") for n, path in enumerate(found)]
         batches = [paths[start : start + BATCH] for start in range(0, len(paths), BATCH)]
         session = onnx_session(tower, scratch)
@@ -96,7 +98,7 @@ def main():
     row("library", "images/s", "Vicinal is faster by", "least cosine with transformers")
     wanted = torch.tensor(vectors["transformers"][0])
     for name in contenders:
-        cosine = torch.cosine_similarity(torch.tensor(vectors[name][0]), wanted).min().item()
+        cosine = torch.cosine_similarity(torch.tensor(vectors[name][0]), wanted)[plain].min().item()
         row(name, len(paths) / seconds[name], seconds[name] / seconds["vicinal"], f"{cosine:.5f}")
 
 

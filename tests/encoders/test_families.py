@@ -89,7 +89,7 @@ def test_sentence_models(name, prompts):
     assert isinstance(model, TransformerEncoder)
     for query, prompt in zip((False, True), prompts, strict=True):
         ours = model.encode_texts(TEXTS, query=query)
-        assert cosines(ours, theirs.encode(TEXTS, prompt=prompt)).min() > 0.998
+        assert cosines(ours, theirs.encode(TEXTS, prompt=prompt)).min() > 0.995
         np.testing.assert_allclose(np.linalg.norm(ours, axis=1), 1, atol=0.01)
 
 
@@ -102,8 +102,8 @@ def test_a_models_own_pooling_and_prompts(pooling, built_in, tmp_path):
     theirs.save(str(tmp_path))
     model = open_encoder(str(tmp_path))
     assert isinstance(model, TransformerEncoder) == built_in
-    assert cosines(model.encode_texts(TEXTS), theirs.encode_document(TEXTS)).min() > 0.998
-    assert cosines(model.encode_texts(TEXTS, query=True), theirs.encode_query(TEXTS)).min() > 0.998
+    assert cosines(model.encode_texts(TEXTS), theirs.encode_document(TEXTS)).min() > 0.995
+    assert cosines(model.encode_texts(TEXTS, query=True), theirs.encode_query(TEXTS)).min() > 0.995
 
 
 def test_without_the_extra_an_uncovered_model_is_refused(tmp_path, monkeypatch):

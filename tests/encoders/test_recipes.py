@@ -1,3 +1,4 @@
+import io
 from functools import cache
 from importlib.resources import files
 
@@ -5,6 +6,7 @@ import numpy as np
 import published
 import pytest
 from demo import PHOTOS
+from PIL import Image, ImageCms
 from references import cosines
 
 from vicinal import VicinalError
@@ -30,8 +32,17 @@ def agreement(name, paths):
 
 
 @pytest.mark.parametrize("name", ["siglip", "dinov2-small"])
-def test_images_match_transformers(name):
-    assert agreement(name, [files("skimage") / "data" / photo for photo in PHOTOS]).min() >= 0.995
+def test_images_match_transformers(name, tmp_path):
+    paths = [files("skimage") / "data" / photo for photo in PHOTOS if photo != "rocket.jpg"]
+    assert agreement(name, paths).min() >= 0.995
+
+    # This one is in Adobe RGB, and transformers would take its values for sRGB.
+    rocket, model = files("skimage") / "data/rocket.jpg", encoder(name)
+    image = Image.open(rocket)
+    profiles = io.BytesIO(image.info["icc_profile"]), ImageCms.createProfile("sRGB")
+    ImageCms.profileToProfile(image, *profiles).save(tmp_path / "srgb.png")
+    wanted = published.image_vectors(model.name, [tmp_path / "srgb.png"], model.revision)
+    assert cosines(model.encode_images([decode(rocket.read_bytes())]), wanted) >= 0.995
 
 
 @pytest.mark.data

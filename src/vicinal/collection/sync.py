@@ -20,7 +20,7 @@ from vicinal.store.manifest import Space
 from vicinal.store.tables import Store
 
 COMMIT_SECONDS = 10.0
-_COMMIT_BYTES = 2**25
+_COMMIT_BYTES = 2**24
 
 
 def sync(

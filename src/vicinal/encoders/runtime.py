@@ -49,16 +49,19 @@ class Precision(NamedTuple):
         """The fastest that this CPU computes rightly. Arm's default of f16 can overflow."""
         from llvmlite.binding import get_host_cpu_features
 
-        bf16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         x86 = platform.machine().lower() in ("x86_64", "amd64")
         features = get_host_cpu_features() if x86 else {}
         # Without VNNI, the sums of 8-bit products saturate.
         vnni = bool(features.get("avx512vnni") or features.get("avxvnni"))
+        choices = {"f32": cls("f32", False)}
+        if vnni:
+            choices["int8"] = cls("f32", integers_hold)
+        if features.get("avx512bf16"):
+            choices |= {"bf16": cls("bf16", False), "auto": cls("bf16", vnni and integers_hold)}
+        choices.setdefault("auto", choices["int8" if vnni else "f32"])
         asked = os.environ.get("VICINAL_PRECISION", "auto")
-        require_choice("VICINAL_PRECISION", asked, ("auto", "f32", *(["bf16"] if bf16 else [])))
-        if asked == "auto":
-            return cls("bf16" if bf16 else "f32", vnni and integers_hold)
-        return cls(asked, False)
+        require_choice("On this CPU, VICINAL_PRECISION", asked, choices)
+        return choices[asked]
 
 
 class Network:

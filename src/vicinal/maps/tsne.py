@@ -19,7 +19,7 @@ from vicinal.maps.schedule import DEFAULT_STEPS, Schedule, Step
 from vicinal.neighbors.search import Neighbors
 from vicinal.parallel import threads
 
-_START_SPREAD = 1.0
+_START_SPREAD = 0.1
 _STEPS_AT_GIVEN_RATE = 1000  # the short schedule relies on its own high rate
 
 

@@ -22,7 +22,7 @@ from vicinal.store.location import LOCK_NAME
 from vicinal.store.manifest import FILE_NAME, Manifest, Space, short_key
 
 _LANCE_FORMAT = "2.1"  # fixed, so that a newer Lance does not write what an older cannot read
-_MOST_FRAGMENTS = 16
+_FRAGMENT_BYTES, _MOST_SMALL_FRAGMENTS = 2**23, 16
 
 
 def vector_column(vectors: Array) -> pa.FixedSizeListArray:
@@ -108,9 +108,10 @@ class Store:
                 continue
             fragments = table.get_fragments()
             deleted = sum(fragment.num_deletions for fragment in fragments)
-            rows = table.count_rows()
-            if len(fragments) > _MOST_FRAGMENTS + rows // 2**17 or deleted > rows / 10:
-                table.optimize.compact_files()
+            rows, full = table.count_rows(), _FRAGMENT_BYTES // _row_bytes(table.schema) + 1
+            # Full fragments are left alone, so that neither time nor memory grows with the table.
+            if len(fragments) > _MOST_SMALL_FRAGMENTS + rows // full or deleted > rows / 10:
+                table.optimize.compact_files(target_rows_per_fragment=full, num_threads=1)
             # No other writer is at work, so files of no version are from a killed run.
             table.cleanup_old_versions(timedelta(0), delete_unverified=True)
 
@@ -145,3 +146,8 @@ class Store:
 
 def _digests(table: lance.LanceDataset) -> pa.Array:
     return table.to_table(["digest"])[0].combine_chunks()
+
+
+def _row_bytes(schema: pa.Schema) -> int:
+    vector = schema.field("vector").type.list_size * 4 if "vector" in schema.names else 0
+    return 100 + vector + 5000 * ("thumbnail" in schema.names)
