@@ -1,12 +1,14 @@
 """Joins each point's own view of its neighbours into one symmetric graph."""
 
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from vicinal.arrays import Array, Floats, Indices
 from vicinal.compiled.jit import kernel
 from vicinal.errors import VicinalError
-from vicinal.parallel import run_blocks
+from vicinal.parallel import blocks, run_blocks
 
 MOST_EDGES = 2**30  # directed, so that twice as many have 32-bit offsets
 
@@ -26,7 +28,12 @@ def symmetric_graph(indices: Indices, weights: Floats, overlap: float = 0.0) -> 
     _count_unanswered(indices, replies, starts[1:])
     starts[1:] = np.cumsum(starts[1:] + k)
     columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
-    _join(indices, weights, replies, np.float32(overlap), starts, columns, values)
+    added = np.zeros(count, np.int32)
+    join = partial(
+        _join, indices, weights, replies, np.float32(overlap), starts, added, columns, values
+    )
+    for task in blocks(join, count, 2**22 // k + 1):  # in turn, and in parts so that Ctrl-C is seen
+        task()
     return csr_array((values, columns, starts), shape=(count, count))
 
 
@@ -57,12 +64,14 @@ def _join(
     replies: Array,
     overlap: np.float32,
     starts: Indices,
+    added: Indices,
     columns: Indices,
     values: Floats,
+    start: int,
+    stop: int,
 ) -> None:
     k = indices.shape[1]
-    added = np.zeros(len(indices), np.int32)
-    for i in range(len(indices)):
+    for i in range(start, stop):
         for slot in range(k):
             j, a = indices[i, slot], weights[i, slot]
             b = np.float32(0)
