@@ -1,14 +1,12 @@
 """Joins each point's own view of its neighbours into one symmetric graph."""
 
-from functools import partial
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from vicinal.arrays import Array, Floats, Indices
 from vicinal.compiled.jit import kernel
 from vicinal.errors import VicinalError
-from vicinal.parallel import blocks, run_blocks
+from vicinal.parallel import run_blocks
 
 MOST_EDGES = 2**30  # directed, so that twice as many have 32-bit offsets
 
@@ -25,15 +23,23 @@ def symmetric_graph(indices: Indices, weights: Floats, overlap: float = 0.0) -> 
     replies = np.empty(indices.shape, np.uint8 if k < 256 else np.uint32)
     run_blocks(lambda a, b: _find_replies(indices, replies, a, b), count, 2**17 // k + 1)
     starts = np.zeros(count + 1, np.int32)
-    _count_unanswered(indices, replies, starts[1:])
+    # These passes write to any row, so they run in turn; and in parts, so that Ctrl-C is seen.
+    size = 2**22 // k + 1
+    for first in range(0, count, size):
+        _count_unanswered(indices[first : first + size], replies[first : first + size], starts[1:])
     starts[1:] = np.cumsum(starts[1:] + k)
     columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
-    added = np.zeros(count, np.int32)
-    join = partial(
-        _join, indices, weights, replies, np.float32(overlap), starts, added, columns, values
-    )
-    for task in blocks(join, count, 2**22 // k + 1):  # in turn, and in parts so that Ctrl-C is seen
-        task()
+    filling = (starts, np.zeros(count, np.int32), columns, values)
+    for first in range(0, count, size):
+        _join(
+            indices,
+            weights,
+            replies,
+            np.float32(overlap),
+            *filling,
+            first,
+            min(first + size, count),
+        )
     return csr_array((values, columns, starts), shape=(count, count))
 
 

@@ -7,6 +7,7 @@ The large-scale arrangement settles first and needs little precision, so the ear
 a thinned graph, and all but the last a coarse mesh.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,6 +34,11 @@ DEFAULT_STEPS = sum(stage.steps for stage in _STAGES)
 # The stretch over the whole fade is the fall in exaggeration to this power, and at most 9. More
 # throws loosely tied clusters too far out; less lets large clusters swell into the gaps.
 _STRETCH_POWER, _MOST_STRETCH = 0.885, 9.0
+
+
+def usual_steps(rows: int) -> int:
+    """A very large map has further to spread: 300 steps up to 100,000 rows, 450 at a million."""
+    return round(DEFAULT_STEPS * (1 + max(0.0, math.log10(rows / 100_000)) / 2))
 
 
 class Step(NamedTuple):

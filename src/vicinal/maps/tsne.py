@@ -15,7 +15,7 @@ from vicinal.maps.affinities import joint_affinities, usable_perplexities
 from vicinal.maps.descent import Descent
 from vicinal.maps.estimator import Callback, PlacingMap, Seed
 from vicinal.maps.repulsion import Repulsion
-from vicinal.maps.schedule import DEFAULT_STEPS, Schedule, Step
+from vicinal.maps.schedule import Schedule, Step, usual_steps
 from vicinal.neighbors.search import Neighbors
 from vicinal.parallel import threads
 
@@ -35,7 +35,8 @@ class TSNE(PlacingMap):
             clusters swell.
         dof: The kernel's degrees of freedom. Below 1, heavier tails split clusters more finely.
         learning_rate: "auto", or a fixed rate on scikit-learn's scale.
-        max_iter: The number of steps: by default 300, or 1,000 with a fixed learning rate.
+        max_iter: The number of steps: by default 300, rising above 100,000 rows to 450 at a
+            million; or 1,000 with a fixed learning rate.
         metric: "euclidean", "cosine", or "precomputed" for a square matrix of distances, a sparse
             neighbour graph, or the result of `vicinal.knn`.
         init: "pca", "spectral", "random", or positions (n, n_components). "auto" is "pca" for
@@ -148,7 +149,7 @@ class TSNE(PlacingMap):
             start = self._start(
                 affinities, _START_SPREAD, 30 + count**0.5 / 4 if refining else None
             )
-            usual = DEFAULT_STEPS if self.learning_rate == "auto" else _STEPS_AT_GIVEN_RATE
+            usual = usual_steps(count) if self.learning_rate == "auto" else _STEPS_AT_GIVEN_RATE
             self._steps = self._schedule().steps(self.max_iter or usual)
         self._descent = Descent(affinities, start, self._repulsion(count), self._seed)
         return self._descend()
