@@ -28,13 +28,13 @@ _CLASSICS = {
     ),
     "isomap": _Classic(10_000, lambda d, k, _: manifold.Isomap(n_components=d, n_neighbors=k)),
     "lle": _Classic(
-        20_000,
+        10_000,
         lambda d, k, seed: manifold.LocallyLinearEmbedding(
             n_components=d, n_neighbors=k, random_state=seed
         ),
     ),
     "laplacian": _Classic(
-        20_000,
+        10_000,
         lambda d, k, seed: manifold.SpectralEmbedding(d, n_neighbors=k + 1, random_state=seed),
     ),
 }
