@@ -29,6 +29,9 @@ def symmetric_graph(indices: Indices, weights: Floats, overlap: float = 0.0) -> 
         _count_unanswered(indices[first : first + size], replies[first : first + size], starts[1:])
     starts[1:] = np.cumsum(starts[1:] + k)
     columns, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+    # Touching the memory here spares the first part from waiting for all of it.
+    run_blocks(lambda a, b: columns[a:b].fill(0), len(columns), 2**22)
+    run_blocks(lambda a, b: values[a:b].fill(0), len(values), 2**22)
     filling = (starts, np.zeros(count, np.int32), columns, values)
     for first in range(0, count, size):
         _join(
