@@ -57,5 +57,6 @@ def unit_rows(matrix: Array) -> Floats:
 
 def signed_power(values: Array, exponent: float = 0.5) -> Array:
     """Damps the few large values that would otherwise decide every comparison."""
-    result: Array = np.sign(values * np.float32(1)) * np.abs(values * np.float32(1)) ** exponent
+    floats = values * np.float32(1)  # abs() overflows on the lowest integer
+    result: Array = np.sign(floats) * np.abs(floats) ** exponent
     return result

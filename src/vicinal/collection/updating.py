@@ -114,11 +114,11 @@ def reopen(store: Store, request: Request) -> Collection:
                 )
                 space = with_transform(store, space, request.chain, request.held_out, encoder)
             _adopt(store, manifest, space, manifest.reading)
-    if own is not None:
-        encoder_of(store, space, own)  # refuses another model than the space's
+    # The user's own model is opened at once, so that another than the space's is refused.
+    opened = None if own is None else encoder_of(store, space, own)
     view = View(store, space, _read_files(manifest.source, manifest.reading))
     report = SyncReport(0, len(view.items), 0, view.skipped, 0)
-    return Collection(view, lambda: encoder_of(store, space, own), report)
+    return Collection(view, lambda: opened or encoder_of(store, space), report)
 
 
 def _adopt(store: Store, manifest: Manifest, space: Space, reading: dict[str, Any]) -> None:

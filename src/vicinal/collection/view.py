@@ -27,13 +27,14 @@ class View:
         self.store, self.space, self.inputs = store, space, inputs
         self._learned = load_arrays(store.folder, space.fitted)
         listed, stored = store.items(space), store.digests(space)
-        if listed is None or not pc.any(pc.is_in(listed["digest"], stored)).as_py():
+        embedded = None if listed is None else pc.is_in(listed["digest"], stored)
+        if listed is None or not pc.any(embedded).as_py():
             raise VicinalError(f"{store.folder} holds no vectors yet. Embed its source again.")
         problems = listed.filter(listed["problem"].is_valid())
         self.skipped = tuple(
             map(Skipped, problems["id"].to_pylist(), problems["problem"].to_pylist())
         )
-        listed = listed.filter(pc.is_in(listed["digest"], stored))
+        listed = listed.filter(embedded)
         self._digests = listed["digest"]
         self.items: pa.Table = listed.select(["id", "label"])
         if "metadata" in listed.column_names:

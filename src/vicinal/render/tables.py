@@ -1,7 +1,6 @@
 """Tables for terminals, notebooks and spreadsheets. In each, users' text stays text."""
 
 import html
-import json
 from pathlib import Path
 
 import pyarrow as pa
@@ -46,13 +45,7 @@ def write_csv(table: pa.Table, path: Path) -> None:
 
 
 def _defused(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type):
-        return column
     if column.type != pa.string():
-        spelt = (
-            value if value is None or isinstance(value, str) else json.dumps(value, default=str)
-            for value in column.to_pylist()
-        )
-        column = pa.array(spelt, pa.string())
+        return column
     risky = pc.and_not(*(pc.match_substring_regex(column, kind) for kind in (_FORMULA, _NUMBER)))
     return pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)
